@@ -31,8 +31,8 @@ import numpy as np
 from river.datasets import SP500Stocks
 
 import tailsets as ts
-from tailsets.study.figures import style
-from tailsets.study.reader import read_table
+from tailsets.io.table import load_table
+from tailsets.plot import style
 
 plt.rcParams.update(
     {"figure.figsize": (7, 3.2), "figure.constrained_layout.use": True, "text.parse_math": False}
@@ -149,7 +149,7 @@ _ = example.write_bytes(gzip.decompress(SP500Stocks().path.read_bytes()))
 path = example
 exclude = ["next_day_return"]
 
-table = read_table(path)
+table = load_table(path)
 columns = table.numeric_columns(exclude=exclude)
 X = table.numbers(columns)
 print(*table.notes, f"{len(X):,} rows of {', '.join(columns)}", sep="\n")

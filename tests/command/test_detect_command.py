@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import tailsets as ts
-from tailsets.study.reader import Table
+from tailsets.io.table import Table
 
 PLANTED = 17
 

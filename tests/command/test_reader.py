@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tailsets.study.reader import as_text, read_membership, read_table
+from tailsets.io.spreadsheets import as_text
+from tailsets.io.table import load_table, read_membership
 
 CLEAN = "day,site,x,y\n2024-01-05,north,1.5,-2\n2024-01-06,south,0.25,30\n2024-01-07,east,7,4e-3\n"
 VALUES = [[1.5, -2], [0.25, 30], [7, 0.004]]
@@ -27,7 +28,7 @@ def saved(tmp_path):
 
 
 def numbers(path):
-    table = read_table(path)
+    table = load_table(path)
     return table.numbers(table.numeric_columns()).tolist()
 
 
@@ -57,7 +58,7 @@ SAME_TABLE = {
 
 @pytest.mark.parametrize("content", SAME_TABLE.values(), ids=SAME_TABLE)
 def test_other_spellings_give_the_clean_table(saved, content):
-    table = read_table(saved(content))
+    table = load_table(saved(content))
     assert table.numeric_columns() == ["x", "y"]
     assert table.numbers(["x", "y"]).tolist() == VALUES
     assert [table.names, *cells(table)] == list(csv.reader(io.StringIO(CLEAN)))
@@ -132,21 +133,21 @@ def test_faults_are_named(saved, content, message):
 
 def test_a_late_word_is_found_and_late_text_is_kept(saved):
     rows = 300_000  # More than pandas parses at a time, so the column's parts differ in type.
-    table = read_table(saved("x;code\n" + "1,5;007\n" * rows + "oops;008\n"))
+    table = load_table(saved("x;code\n" + "1,5;007\n" * rows + "oops;008\n"))
     with pytest.raises(ValueError, match=f"line {rows + 2}: 'oops'"):
         table.numbers(table.numeric_columns())
     assert table.text("code")[-2:] == ["007", "008"]
 
 
 def test_what_was_skipped_or_assumed_is_said(saved):
-    assert read_table(saved(CLEAN + "\n\n")).notes == []
-    assert "above the header" in read_table(saved(SAME_TABLE["title"])).notes[0]
-    assert "no header" in read_table(saved("1.5\n2\n")).notes[0]
-    assert "1 empty row" in read_table(saved('x\n1\n""\n2\n')).notes[0]
+    assert load_table(saved(CLEAN + "\n\n")).notes == []
+    assert "above the header" in load_table(saved(SAME_TABLE["title"])).notes[0]
+    assert "no header" in load_table(saved("1.5\n2\n")).notes[0]
+    assert "1 empty row" in load_table(saved('x\n1\n""\n2\n')).notes[0]
 
 
 def test_columns_are_chosen_in_any_case_and_order(saved):
-    table = read_table(saved(CLEAN))
+    table = load_table(saved(CLEAN))
     assert table.numeric_columns(["Y", " x"]) == ["y", "x"]
     assert table.numeric_columns(exclude=["X"]) == ["y"]
     with pytest.raises(ValueError, match="no column is named 'z'; the columns are 'day', 'site', 'x', 'y'"):
@@ -155,19 +156,19 @@ def test_columns_are_chosen_in_any_case_and_order(saved):
 
 def test_a_title_taken_for_the_header_is_pointed_out(saved):
     with pytest.raises(ValueError, match=r"line 3: no column is named 'x'.*title"):
-        read_table(saved("Survey\n\nX\n1\n2\n")).numeric_columns(["x"])
+        load_table(saved("Survey\n\nX\n1\n2\n")).numeric_columns(["x"])
 
 
 def test_missing_values_can_be_allowed(saved):
-    values = read_table(saved("x,y\n1,\nn/a,2\n")).numbers(["x", "y"], allow_missing=True)
+    values = load_table(saved("x,y\n1,\nn/a,2\n")).numbers(["x", "y"], allow_missing=True)
     np.testing.assert_array_equal(values, [[1, np.nan], [np.nan, 2]])
 
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS"])
 def test_limits(saved, monkeypatch, limit):
-    monkeypatch.setattr(f"tailsets.study.reader.table.{limit}", 2)
+    monkeypatch.setattr(f"tailsets.io.table.{limit}", 2)
     with pytest.raises(ValueError, match="beyond the limit"):
-        read_table(saved(CLEAN))
+        load_table(saved(CLEAN))
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
@@ -184,7 +185,7 @@ def test_what_pandas_writes_comes_back(tmp_path_factory, rows, dialect, index):
     frame = pd.DataFrame(rows, columns=['a "note"', "$x$", "#y"])
     path = tmp_path_factory.getbasetemp() / "written.csv"
     frame.to_csv(path, sep=dialect[0], decimal=dialect[1], index=index)
-    table = read_table(path)
+    table = load_table(path)
     np.testing.assert_allclose(table.numbers(table.numeric_columns()), frame[["$x$", "#y"]], rtol=1e-15)
     assert table.text('a "note"') == frame['a "note"'].tolist()
 

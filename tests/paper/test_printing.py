@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tailsets.study.printing import fixed, listed, plus_minus, rounded, span, within
+from tailsets.printing import fixed, listed, plus_minus, rounded, span, within
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def test_one_more_n_runs_its_cells_alone_and_leaves_when_removed(finished):
     [
         ("src/tailsets/angular/grid.py", {"select", "notebook"} | DRAWING),
         ("src/tailsets/tails/rate.py", TAILS | DRAWING | {"notebook"}),
-        ("src/tailsets/study/figures/style.py", DRAWING),
+        ("src/tailsets/plot/style.py", DRAWING),
         ("workflow/scripts/regress_dimensions.py", {"regress"} | DRAWING),
         ("paper/references.bib", {"paper"}),
         ("src/tailsets/cli/options.py", set()),

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tailsets.study.files import read_record, replacing, write_record
+from tailsets.io.writing import replacing
+from tailsets.study.files import read_record, write_record
 from tailsets.study.origins import code_digest
 from tailsets.study.tables import read_table, write_table
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from snakemake.settings.types import DeploymentMethod
 
 from tailsets.study.config import validated
-from tailsets.study.files import sweep_drafts
+from tailsets.io.writing import sweep_drafts
 from tailsets.study.interpreters import self_contained, shell_safe
 from tailsets.study.lock import hold_lock
 from tailsets.study.origins import Origin, code_digest, digest, file_digest

@@ -3,10 +3,11 @@
 FIGURES = origin(
     [
         "study/figures",
-        "study/reader",
+        "plot",
+        "io",
         "study/registry.py",
         "study/views.py",
-        "study/printing.py",
+        "printing.py",
         SCRIPTS / "figures_draw.py",
     ],
     after=TABLES.values(),

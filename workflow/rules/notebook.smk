@@ -7,7 +7,7 @@ NOTEBOOK = origin(
         "families",
         "tails",
         "angular",
-        "study/reader",
+        "io",
         SOURCE / "paper/notebook.py",
         SCRIPTS / "notebook_execute.py",
     ]

@@ -7,7 +7,7 @@ FINDINGS = origin(
         "study/findings",
         "study/registry.py",
         "study/views.py",
-        "study/printing.py",
+        "printing.py",
         SCRIPTS / "paper_findings.py",
     ],
     after=TABLES.values(),

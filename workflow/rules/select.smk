@@ -5,7 +5,7 @@ from tailsets.study.extremes.results import COLUMNS as EXTREMES_COLUMNS
 # A job on real data also depends on the reader, and on the bytes of a user's file.
 EXTREMES_JOBS = {}
 for job in CONFIG.extremes.jobs(CONFIG.seed):
-    reader = ["study/reader"] if job["kind"] in ("data", "detection") else []
+    reader = ["io"] if job["kind"] in ("data", "detection") else []
     code = ["angular", "study/extremes", *reader, SCRIPTS / "select_resolution.py"]
     made_from = origin(code, job, files=[job["file"]] if job.get("file") else [])
     EXTREMES_JOBS[f"{job['kind']}-{made_from.key}"] = made_from

@@ -9,7 +9,8 @@ import jupytext
 import nbformat
 from nbconvert.preprocessors import ExecutePreprocessor
 
-from tailsets.study.files import replacing, stamping
+from tailsets.io.writing import replacing
+from tailsets.study.files import stamping
 from tailsets.study.jobs import logged
 
 

@@ -11,7 +11,7 @@ from tailsets.cli.console import say
 
 if TYPE_CHECKING:
     from tailsets.cli.dates import Calendar
-    from tailsets.study.reader import Table
+    from tailsets.io.table import Table
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _distribution(text: str) -> Any:
 
 def choose_columns(table: "Table", asked: list[str], dimension: int) -> list[str]:
     from tailsets.cli.dates import holds_dates
-    from tailsets.study.reader import listing
+    from tailsets.io.cells import listing
 
     named = table.named
     names = [table.find(name) for name in asked] or [

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tailsets.study.reader import MISSING, Table
+from tailsets.io.cells import MISSING
+from tailsets.io.table import Table
 
 DAY = pd.Timedelta(days=1)
 _DAYS = ("%d/%m/", "%m/%d/", "%d-%m-", "%m-%d-", "%d.%m.", "%d %b ", "%d %B ", "%d-%b-", "%b %d, ", "%B %d, ")

@@ -15,7 +15,7 @@ from tailsets.cli import files, options
 from tailsets.cli.console import print_json, progress, say
 
 if TYPE_CHECKING:
-    from tailsets.study.reader import Table
+    from tailsets.io.table import Table
 
 ADDED = ("score", "anomaly", "blame")
 NEEDS_QUOTES = re.compile(r'[",\n]')
@@ -118,7 +118,7 @@ def _judge(training: "Table", table: "Table", chosen: list[str], rate: float, sk
 
 
 def _report(verdicts: Verdicts, rate: float, chosen_by_user: bool) -> None:
-    from tailsets.study.reader import listing
+    from tailsets.io.cells import listing
 
     table, used = verdicts.table, set(verdicts.columns)
     say(f"scored the columns {listing(verdicts.columns, 40)}")
@@ -158,7 +158,7 @@ def _write_rows(verdicts: Verdicts, stream: TextIO) -> None:
 
 def _escaped(cells: list[str]) -> list[str]:
     """Cells as CSV fields that a spreadsheet takes for text."""
-    from tailsets.study.reader import as_text
+    from tailsets.io.spreadsheets import as_text
 
     fields = list(map(as_text, cells))
     if not NEEDS_QUOTES.search("".join(fields)):

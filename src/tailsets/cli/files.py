@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tailsets.cli.console import say
-from tailsets.study.files import replacing
+from tailsets.io.writing import replacing
 
 if TYPE_CHECKING:
-    from tailsets.study.reader import Table
+    from tailsets.io.table import Table
 
 PLOT_FORMATS = (".png", ".pdf", ".svg")
 
 
 def load(path: Path) -> "Table":
-    from tailsets.study.reader import read_table
+    from tailsets.io.table import load_table
 
-    table = read_table(path)
+    table = load_table(path)
     for note in table.notes:
         say(note)
     return table

@@ -9,7 +9,7 @@ import click
 
 if TYPE_CHECKING:
     from tailsets.families import Family
-    from tailsets.study.reader import Table
+    from tailsets.io.table import Table
 
 
 def count(text: str) -> float:
@@ -49,7 +49,7 @@ def family_named(name: str, max_mass: float) -> "Family":
     from tailsets import families
 
     if name.lower().endswith(TABLE_SUFFIXES):
-        from tailsets.study.reader import read_membership
+        from tailsets.io.table import read_membership
 
         if max_mass != 1:
             raise ValueError(

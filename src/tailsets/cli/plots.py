@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from tailsets.cli.axes import Axis
 from tailsets.cli.detect import Verdicts
 from tailsets.cli.files import writing
-from tailsets.study.figures import style
-from tailsets.tails.laws import format_probability
+from tailsets.plot import style
+from tailsets.printing import format_probability
 from tailsets.tails.scan import Scan
 
 ORDINARY: dict[str, Any] = {"color": "0.6", "marker": "o", "markersize": 1.8, "markeredgewidth": 0}

@@ -1,36 +1,14 @@
 """Stage files: written whole or not at all, and refused by name when damaged or too new."""
 
 import json
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from tailsets.io.writing import replacing
+
 FORMAT = 1
-
-
-@contextmanager
-def replacing(path: str | Path) -> Iterator[Path]:
-    """A temporary path, with the same suffix, that takes the place of `path` if the block succeeds."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # A job on a cluster can outlive a killed run and meet its successor, so each has a name of its own.
-    draft = path.with_name(f".draft-{os.urandom(6).hex()}{path.suffix}")
-    try:
-        yield draft
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def sweep_drafts(*folders: Path) -> None:
-    """Remove what killed jobs had begun to write."""
-    for folder in folders:
-        for draft in folder.rglob(".draft-*"):
-            draft.unlink(missing_ok=True)
 
 
 def write_record(path: str | Path, record: Mapping[str, Any]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from tailsets.study.files import replacing
+from tailsets.io.writing import replacing
 from tailsets.study.origins import PACKAGE, digest
 
 

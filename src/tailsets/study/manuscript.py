@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import typst
 
-from tailsets.study.files import replacing
+from tailsets.io.writing import replacing
 
 
 def sources(folder: Path) -> list[Path]:

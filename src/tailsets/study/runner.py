@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from tailsets.study.files import replacing
+from tailsets.io.writing import replacing
 from tailsets.study.origins import PACKAGE
 
 # A wheel carries the study inside the package. In a checkout it lies above src/.

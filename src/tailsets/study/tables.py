@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from tailsets.study.files import read_record, replacing, retire_stamps, stamps_of, write_record
+from tailsets.io.writing import replacing
+from tailsets.study.files import read_record, retire_stamps, stamps_of, write_record
 from tailsets.study.origins import file_digest
 
 SIGNIFICANT_DIGITS = 6

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tailsets.study.printing import rounded
+from tailsets.printing import rounded
 from tailsets.study.registry import Tables
 
 PROBLEM = ["family", "max_mass", "side", "eps"]

@@ -1,7 +1,5 @@
 """Which questions have an exact answer."""
 
-import math
-
 from tailsets.families import Arcs, HalfLines, Intervals, Rectangles
 from tailsets.families.net import Question
 from tailsets.tails.exact import arc_log_tail, half_line_log_tail
@@ -25,12 +23,3 @@ def exact_log_tail(question: Question) -> float | None:
     if family == Arcs() or (family == Intervals() and len(sides) == 2):
         return arc_log_tail(n, eps)
     return None
-
-
-def format_probability(log_p: float) -> str:
-    """Three digits of a probability that may be too small for a float."""
-    if log_p > -9 or log_p == -math.inf:
-        return f"{math.exp(log_p):.3g}"
-    exponent = math.floor(log_p / math.log(10))
-    digits, _, carry = f"{math.exp(log_p - exponent * math.log(10)):.2e}".partition("e")
-    return f"{digits}e{exponent + int(carry)}"

@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from tailsets import checks
+from tailsets.confidence import Z95
 from tailsets.families.base import Family
 from tailsets.families.net import Question, net_type
+from tailsets.printing import format_probability
 from tailsets.tails import samplers
-from tailsets.tails.laws import exact_log_tail, format_probability
+from tailsets.tails.laws import exact_log_tail
 from tailsets.tails.localisation import CriticalSets, Near, critical_sets, sided
-from tailsets.tails.tally import Z95, Progress, Tally, run
+from tailsets.tails.tally import Progress, Tally, run
 
 METHODS = ("auto", "exact", "mixture", "tilt", "naive")
 MOST_POINTS = 10**9

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Z_95 = 1.96
+from tailsets.confidence import Z95
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def fit_dimension(
     Each argument is one value a cell, or one for all.
     """
     n, eps, log_p, rate, rel_error = _cells(n=n, eps=eps, log_p=log_p, rate=rate, rel_error=rel_error)
-    x, y, sigma = np.log(n * eps**2), n * rate + log_p, rel_error / Z_95
+    x, y, sigma = np.log(n * eps**2), n * rate + log_p, rel_error / Z95
     distinct = np.unique(x.round(12)).size
     if distinct < 2:
         raise ValueError(f"a fit needs at least 2 different values of n·eps², not {distinct}")
@@ -64,7 +64,7 @@ def fit_dimension(
         if distinct <= len(columns):
             return [math.nan] * 3, [math.nan] * 3
         solver = np.linalg.pinv(np.column_stack([np.ones_like(x), *columns]))
-        return (solver @ y).tolist(), (Z_95 * np.linalg.norm(solver * sigma, axis=1)).tolist()
+        return (solver @ y).tolist(), (Z95 * np.linalg.norm(solver * sigma, axis=1)).tolist()
 
     (log_k, slope, *_), (log_k_error, slope_error, *_) = fit(x)
     parabola, parabola_error = fit(x, (x - x.mean()) ** 2 / (2 * np.ptp(x)))

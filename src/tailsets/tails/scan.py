@@ -14,7 +14,7 @@ from tailsets import checks
 from tailsets.families.base import MASS_TOLERANCE, Family, Member
 from tailsets.families.net import Question, TooFineError, net_type, tie_margin
 from tailsets.families.spaces import Array, Atoms, as_rows
-from tailsets.tails.laws import format_probability
+from tailsets.printing import format_probability
 from tailsets.tails.localisation import critical_sets, sided
 from tailsets.tails.null import ROUNDINGS, Reading, laws, rounding_step
 from tailsets.tails.probability import MOST_DRAWS, Tail, summarise, tail_probability

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tailsets.confidence import Z95
 from tailsets.families.spaces import Array
 from tailsets.tails.samplers import Sampler
 
 Progress = Callable[[int, int], None]
-Z95 = 1.96
 _LEAST_HITS = 200
 
 

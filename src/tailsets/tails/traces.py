@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tailsets import checks
+from tailsets.confidence import student_half_width
 from tailsets.families.base import MASS_TOLERANCE, Family
 from tailsets.families.spaces import Array
 
@@ -79,13 +80,10 @@ class Entropy:
 
 def vc_entropy(family: Family, n: int, samples: int = 50, rng: Any = 0) -> Entropy:
     """Average log₂|Tr| and the empirical VC dimension over samples of size n from μ."""
-    from scipy.special import stdtrit
-
     n, samples = checks.whole("n", n, 1, _MOST_POINTS[1]), checks.whole("samples", samples, 2, 10**6)
     generator, bits, dimensions = checks.generator(rng), [], []
     for _ in range(samples):
         subsets = trace(family, family.space.draw(n, generator))
         bits.append(math.log2(len(subsets)))
         dimensions.append(_most_shattered(subsets, family.vc_dimension))
-    half_width = stdtrit(samples - 1, 0.975) * np.std(bits, ddof=1) / math.sqrt(samples)
-    return Entropy(n, float(np.mean(bits)), float(half_width), float(np.mean(dimensions)))
+    return Entropy(n, float(np.mean(bits)), student_half_width(bits), float(np.mean(dimensions)))

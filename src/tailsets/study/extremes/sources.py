@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tailsets.study.reader import Table, read_table
+from tailsets.io.table import Table, load_table
 
 MAX_COLUMNS = 1000
 
@@ -19,7 +19,7 @@ def shuttle() -> tuple[np.ndarray, np.ndarray]:
 
 def load(entry: dict[str, Any]) -> tuple[list[str], np.ndarray]:
     """The names and values of an entry's columns, turned so that its tail of interest is the upper one."""
-    table = read_table(entry["file"]) if entry["file"] else _bundled_table(entry["name"])
+    table = load_table(entry["file"]) if entry["file"] else _bundled_table(entry["name"])
     names = table.numeric_columns(entry["columns"], entry["exclude"])
     for note in table.notes:
         print(note)

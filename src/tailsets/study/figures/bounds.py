@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from tailsets.plot.style import GUIDE, panels, series, shared_legend
+from tailsets.printing import MISSING, fixed, plus_minus, rounded
 from tailsets.study import views
 from tailsets.study.figures.registry import Exhibit, exhibits
-from tailsets.study.figures.style import GUIDE, panels, series, shared_legend
-from tailsets.study.printing import MISSING, fixed, plus_minus, rounded
 from tailsets.study.registry import Tables
 
 EXPLICIT = {"union": "(1)", "critical": "(2)", "vc": "VC"}

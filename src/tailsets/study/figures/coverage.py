@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.axes import Axes
 
+from tailsets.plot.style import GUIDE, MOST_LINES, cut_short, panels, plain, series, shared_legend
+from tailsets.printing import listed, rounded
 from tailsets.study import views
 from tailsets.study.figures.registry import Exhibit, exhibits
-from tailsets.study.figures.style import GUIDE, MOST_LINES, cut_short, panels, plain, series, shared_legend
-from tailsets.study.printing import listed, rounded
 from tailsets.study.registry import Tables
 
 ESTIMATORS = {"mixture": "mixture", "tilt": "single tilt", "naive": "naive", "exact": "exact law"}

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.path import Path
 
+from tailsets.plot.style import COLOURS, cut_short, panels
+from tailsets.printing import fixed, rounded
 from tailsets.study import views
 from tailsets.study.figures.registry import Exhibit, exhibits
-from tailsets.study.figures.style import COLOURS, cut_short, panels
-from tailsets.study.printing import fixed, rounded
 from tailsets.study.registry import Tables
 
 MOST_MANIFOLDS = 16

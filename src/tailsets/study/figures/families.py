@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator, MultipleLocator
 
-from tailsets.study import views
-from tailsets.study.figures.registry import Exhibit, exhibits
-from tailsets.study.figures.style import (
+from tailsets.plot.style import (
     GUIDE,
     MOST_LINES,
     MOST_PANELS,
@@ -19,7 +17,9 @@ from tailsets.study.figures.style import (
     series,
     shared_legend,
 )
-from tailsets.study.printing import MISSING, fixed, plus_minus, rounded, within
+from tailsets.printing import MISSING, fixed, plus_minus, rounded, within
+from tailsets.study import views
+from tailsets.study.figures.registry import Exhibit, exhibits
 from tailsets.study.registry import Tables
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from tailsets.plot.style import GUIDE, MOST_LINES, SHADE, cut_short, panels, series, shared_legend
+from tailsets.printing import fixed, plus_minus, rounded, within
 from tailsets.study import views
 from tailsets.study.figures.registry import Exhibit, exhibits
-from tailsets.study.figures.style import GUIDE, MOST_LINES, SHADE, cut_short, panels, series, shared_legend
-from tailsets.study.printing import fixed, plus_minus, rounded, within
 from tailsets.study.registry import Tables
 
 METHODS = {"exact": "the exact law", "mixture": "the mixture estimator", "naive": "naive simulation"}

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
+from tailsets.plot.style import COLOURS, GUIDE, panels, plain, series, shared_legend
+from tailsets.printing import fixed, plus_minus, rounded
 from tailsets.study import views
 from tailsets.study.figures.registry import Exhibit, exhibits, slug
 from tailsets.study.figures.rules import RULE_NAMES, draw_penalised_volume, shortened
 from tailsets.study.figures.spheres import SPHERE_KEY, draw_mass_volume, draw_sphere
-from tailsets.study.figures.style import COLOURS, GUIDE, panels, plain, series, shared_legend
-from tailsets.study.printing import fixed, plus_minus, rounded
 from tailsets.study.registry import Tables
 
 

@@ -9,9 +9,10 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tailsets.study.figures import style
-from tailsets.study.files import replacing, write_record
-from tailsets.study.reader import as_text
+from tailsets.io.spreadsheets import as_text
+from tailsets.io.writing import replacing
+from tailsets.plot import style
+from tailsets.study.files import write_record
 from tailsets.study.registry import Registry, Tables
 
 

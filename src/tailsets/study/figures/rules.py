@@ -6,10 +6,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from tailsets.plot.style import GUIDE, MOST_PANELS, cut_short, panels, series, shared_legend
+from tailsets.printing import fixed, listed, rounded
 from tailsets.study import views
 from tailsets.study.figures.registry import Exhibit, exhibits, slug
-from tailsets.study.figures.style import GUIDE, MOST_PANELS, cut_short, panels, series, shared_legend
-from tailsets.study.printing import fixed, listed, rounded
 from tailsets.study.registry import Tables
 
 RULE_NAMES = {

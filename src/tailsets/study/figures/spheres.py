@@ -7,11 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
+from tailsets.plot.style import COLOURS, GUIDE, cut_short, panels, series, shared_legend
+from tailsets.printing import listed
 from tailsets.study import views
 from tailsets.study.figures.registry import Exhibit, exhibits
 from tailsets.study.figures.rules import model_rows, shortened
-from tailsets.study.figures.style import COLOURS, GUIDE, cut_short, panels, series, shared_legend
-from tailsets.study.printing import listed
 from tailsets.study.registry import Tables
 
 CELL = "0.78"

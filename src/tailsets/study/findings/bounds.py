@@ -1,8 +1,8 @@
 """By how much the bounds miss the measured tail."""
 
+from tailsets.printing import fixed, percent, rounded, span
 from tailsets.study import views
 from tailsets.study.findings.registry import Findings, findings
-from tailsets.study.printing import fixed, percent, rounded, span
 from tailsets.study.registry import Tables
 
 

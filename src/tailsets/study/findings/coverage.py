@@ -4,11 +4,11 @@ from statistics import NormalDist
 
 import numpy as np
 
+from tailsets.confidence import Z95
+from tailsets.printing import fixed, percent, rounded
 from tailsets.study import views
 from tailsets.study.findings.registry import Findings, findings
-from tailsets.study.printing import fixed, percent, rounded
 from tailsets.study.registry import Tables
-from tailsets.tails.regression import Z_95
 
 LEAST_RUNS = 50
 
@@ -38,7 +38,7 @@ def cells_with_a_law(tables: Tables) -> Findings:
     """A bias too small for Table 1's tolerance still shows in single cells."""
     cells = tables["tails"]
     cells = cells[(cells.method == "mixture") & cells.reliable & (cells.rel_error > 0)]
-    misses = (Z_95 * np.expm1(cells.exact_log_p - cells.log_p) / cells.rel_error).abs().dropna()
+    misses = (Z95 * np.expm1(cells.exact_log_p - cells.log_p) / cells.rel_error).abs().dropna()
     if not misses.empty:
         yield "law-cells", fixed(len(misses), 0)
         yield "law-largest-miss", fixed(misses.max(), 1)

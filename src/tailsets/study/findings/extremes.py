@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from tailsets.printing import fixed, listed, percent, rounded, span
 from tailsets.study import views
 from tailsets.study.findings.registry import findings
-from tailsets.study.printing import fixed, listed, percent, rounded, span
 from tailsets.study.registry import Tables
 
 Findings = Iterator[tuple[str, object]]

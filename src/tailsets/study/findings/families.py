@@ -4,9 +4,9 @@ import math
 
 import pandas as pd
 
+from tailsets.printing import fixed, listed, plus_minus, power_of_ten, rounded, span
 from tailsets.study import views
 from tailsets.study.findings.registry import Findings, findings
-from tailsets.study.printing import fixed, listed, plus_minus, power_of_ten, rounded, span
 from tailsets.study.registry import Tables
 
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from tailsets.printing import fixed, listed, rounded, span
 from tailsets.study import views
 from tailsets.study.findings.registry import Findings, findings
-from tailsets.study.printing import fixed, listed, rounded, span
 from tailsets.study.registry import Tables
 
 SEARCHED_GRID = (0.03, 0.5, 5, 8)  # ε, the ends of the window, and the number of cells.

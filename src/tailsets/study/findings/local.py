@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from tailsets.printing import fixed, percent, rounded, span
 from tailsets.study import views
 from tailsets.study.findings.registry import Findings, findings
-from tailsets.study.printing import fixed, percent, rounded, span
 from tailsets.study.registry import Tables
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tailsets.tails.regression import Z_95
+from tailsets.confidence import Z95
 
 Record = dict[str, Any]
 PROBLEM = ["family", "max_mass", "side", "eps"]
@@ -91,9 +91,9 @@ def _reference(event: list[Record]) -> tuple[str, float]:
 
 
 def _wilson_interval(successes: int, trials: int) -> tuple[float, float]:
-    centre = successes + Z_95**2 / 2
-    reach = Z_95 * np.sqrt(successes * (trials - successes) / trials + Z_95**2 / 4)
-    return (centre - reach) / (trials + Z_95**2), (centre + reach) / (trials + Z_95**2)
+    centre = successes + Z95**2 / 2
+    reach = Z95 * np.sqrt(successes * (trials - successes) / trials + Z95**2 / 4)
+    return (centre - reach) / (trials + Z95**2), (centre + reach) / (trials + Z95**2)
 
 
 def _parts(files: list[Record]) -> Iterator[Record]:

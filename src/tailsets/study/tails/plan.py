@@ -63,7 +63,7 @@ class Plan:
 
     def _family_origin(self, settings: Settings, code: list[Any]) -> Origin:
         """The origin of a job that loads a family, which may be a user's."""
-        reader = ["study/reader"] if is_table(settings["source"]) else []
+        reader = ["io"] if is_table(settings["source"]) else []
         library = ["families", "tails", "study/tails/sources.py", *reader]
         return self._origin([*library, *code], settings, files=source_files(settings["source"]))
 

@@ -82,7 +82,7 @@ def _imports(file: Path, package: str | None) -> Iterator[str]:
 
 
 def _finite_family(path: str, max_mass: float) -> Family:
-    from tailsets.study.reader import read_membership
+    from tailsets.io.table import read_membership
 
     membership, weights = read_membership(path)
     masses = np.average(membership, axis=1, weights=weights)

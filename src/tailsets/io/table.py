@@ -1,4 +1,8 @@
-"""A table's cells, parsed by pandas, with the line that each row came from."""
+"""The one reader of users' tables: UTF-8 text with commas, semicolons, tabs or bars between cells.
+
+The first lines give the layout, and pandas parses the rest. Every fault is a one-line ValueError that names
+the file and, where there is one, the line.
+"""
 
 import io
 import re
@@ -11,8 +15,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from tailsets.study.reader.cells import MISSING, fold, kind_of, listing
-from tailsets.study.reader.layout import find_layout
+from tailsets.io.cells import MISSING, fold, kind_of, listing
+from tailsets.io.layout import find_layout
 
 MAX_BYTES = 4 * 10**9
 MAX_ROWS = 20_000_000
@@ -204,7 +208,7 @@ class Table:
         return not any(kind_of(str(cell)) == "number" for cell in self._frame.iloc[0])
 
 
-def read_table(path: str | Path) -> Table:
+def load_table(path: str | Path) -> Table:
     return Table(Path(path), _read_text(Path(path)))
 
 

@@ -1,4 +1,4 @@
-"""Numbers and lists as the paper prints them."""
+"""Numbers and lists as results, figures and the paper print them."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -22,6 +22,15 @@ def rounded(value: float, digits: int = 3) -> str:
         factor = "" if float(mantissa) == 1 else f"{rounded(float(mantissa), digits)}×"
         return factor + power_of_ten(int(exponent))
     return f"{float(f'{value:.{digits}g}'):,g}".replace("-", "−")
+
+
+def format_probability(log_p: float) -> str:
+    """Three digits of a probability that may be too small for a float."""
+    if log_p > -9 or log_p == -math.inf:
+        return f"{math.exp(log_p):.3g}"
+    exponent = math.floor(log_p / math.log(10))
+    digits, _, carry = f"{math.exp(log_p - exponent * math.log(10)):.2e}".partition("e")
+    return f"{digits}e{exponent + int(carry)}"
 
 
 def power_of_ten(exponent: float) -> str:

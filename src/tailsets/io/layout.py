@@ -9,7 +9,7 @@ from statistics import mode
 
 import numpy as np
 
-from tailsets.study.reader.cells import KINDS, PLAIN, is_plain, kind_of
+from tailsets.io.cells import KINDS, PLAIN, is_plain, kind_of
 
 _NONE = "\x1f"  # The separator of a single column.
 Head = list[tuple[int, list[str]]]  # Rows, each with the line on which it ends.

@@ -10,7 +10,7 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tailsets.study.printing import rounded
+from tailsets.printing import rounded
 
 TEXT_WIDTH = 6.3  # inches
 COLOURS = ("#14213d", "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#666666")

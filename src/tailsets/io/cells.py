@@ -1,4 +1,4 @@
-"""What a cell looks like, and how users' text is written back."""
+"""What a cell looks like."""
 
 import re
 import unicodedata
@@ -31,12 +31,6 @@ def is_plain(cell: str) -> bool:
 def fold(name: str) -> str:
     """A name without its differences of case, spacing and composed accents."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
-
-
-def as_text(cell: str) -> str:
-    """A cell for CSV output, with an apostrophe before what a spreadsheet would run as a formula."""
-    is_formula = cell.startswith(("=", "+", "-", "@", "\t", "\r")) and not re.fullmatch(f"{PLAIN}|-", cell)
-    return "'" + cell if is_formula else cell
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:

@@ -1,0 +1,1 @@
+"""Pictures of results, for users, the command and the paper alike."""
