@@ -13,9 +13,9 @@ import click
 
 from tailsets.cli.console import say
 from tailsets.cli.detect import detect
-from tailsets.cli.options import TABLE_SUFFIXES
 from tailsets.cli.queries import plan, tail
 from tailsets.cli.scan import scan
+from tailsets.io.suffixes import is_table
 
 
 @click.group(
@@ -95,8 +95,8 @@ def _spread(words: list[str]) -> list[str]:
     spread: list[str] = []
     for word in words:
         follows_a_value = spread[-2:-1] in (["--columns"], ["--exclude"], ["--range"])
-        is_table = word.lower().endswith(TABLE_SUFFIXES) or word.startswith(("/", "./", "../"))
-        if follows_a_value and not is_table and not re.match(r"-[-a-z]", word):
+        is_file = is_table(word) or word == "-" or word.startswith(("/", "./", "../"))
+        if follows_a_value and not is_file and not re.match(r"-[-a-z]", word):
             spread.append(spread[-2])
         spread.append(word)
     return spread

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from tailsets.io.suffixes import is_table
+
 if TYPE_CHECKING:
     from tailsets.families import Family
     from tailsets.io.table import Table
@@ -25,7 +27,6 @@ FAMILIES = (
     "FAMILY is half-lines, intervals, arcs, quadrants, half-planes or rectangles; module:Class for your own; "
     "or, for tail and plan, the CSV file of a finite family."
 )
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 PATH = click.Path(path_type=Path, readable=False)
 
 family = click.argument("family")
@@ -48,7 +49,7 @@ def side(default: str) -> Callable[[Any], Any]:
 def family_named(name: str, max_mass: float) -> "Family":
     from tailsets import families
 
-    if name.lower().endswith(TABLE_SUFFIXES):
+    if is_table(name) or name == "-":
         from tailsets.io.table import read_membership
 
         if max_mass != 1:
