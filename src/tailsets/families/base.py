@@ -17,14 +17,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tailsets import checks
+from tailsets.families import ties
 from tailsets.families.spaces import Array, Atoms, Cube
+from tailsets.families.ties import MASS_TOLERANCE
 
 if TYPE_CHECKING:
     from tailsets.families.net import Net
 
 SIDES = ("upper", "lower", "both")
-# Masses this close are equal, so that a bound holds for the decimals typed: 0.4 − 0.1 > 0.3 in binary.
-MASS_TOLERANCE = 1e-12
 _MOST_AT_ONCE = 4_000_000
 _QUADRATURE_POINTS = 10_000
 
@@ -77,7 +77,8 @@ class Family(ABC):
             deviation, row = piece.family.worst(points, -1 if piece.complement else 1, beyond)
             found.append((float(deviation), piece.member(row)))
             beyond = max(beyond, deviation)
-        return max(found, key=lambda pair: pair[0])
+        deviations, members = zip(*found, strict=True)
+        return max(deviations), members[ties.first_greatest(deviations)]
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,8 @@ class BasicFamily(Family):
     closed_under_complement: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "max_mass", checks.fraction("max_mass", self.max_mass, closed=True))
+        max_mass = checks.fraction("max_mass", self.max_mass, closed=True)
+        object.__setattr__(self, "max_mass", ties.as_typed(max_mass))
 
     @abstractmethod
     def mass(self, sets: Array) -> Array:
@@ -132,8 +134,8 @@ class BasicFamily(Family):
         """Up to `count` sets of about this mass, spread over all such sets."""
         sets = self.net(max(8, round(100_000 ** (1 / len(self.parameters)))))
         masses = self.mass(sets)
-        gap = np.where(masses <= self.max_mass + MASS_TOLERANCE, abs(masses - mass), np.inf)
-        return sets[np.sort(np.argsort(gap, kind="stable")[: count if len(self.parameters) > 1 else 1])]
+        gap = np.where(masses <= self.max_mass + MASS_TOLERANCE, abs(masses - mass), 2.0)
+        return sets[np.sort(ties.rising_order(gap)[: count if len(self.parameters) > 1 else 1])]
 
     def witnesses(self, points: Array) -> Array:
         """Sets, of any mass, that cut each subset of `points` that the family can cut at its least mass."""
@@ -201,7 +203,7 @@ class Member:
             if wanted and share <= 0:
                 raise ValueError(f"no point can fall {'inside' if side else 'outside'} {self}")
             while wanted:
-                points = space.draw(min(int((wanted + 3 * wanted**0.5) / share), _MOST_AT_ONCE), rng)
+                points = space.draw(min(ties.floor((wanted + 3 * wanted**0.5) / share), _MOST_AT_ONCE), rng)
                 kept.append(points.compress(self._holds(points) == side, axis=0)[:wanted])
                 wanted -= len(kept[-1])
         return np.concatenate(kept)
@@ -209,7 +211,9 @@ class Member:
     def distance(self, other: Member) -> float:
         """μ of the symmetric difference, to about 10⁻⁴ on the line and 10⁻³ in the plane."""
         points, weights = self.piece.family.space.quadrature(_QUADRATURE_POINTS)
-        return float(weights @ (self._holds(points) != other._holds(points)))
+        differs = self._holds(points) != other._holds(points)
+        # To 12 digits, so that 2,500 weights of 10⁻⁴ make ¼ in whatever order they are added.
+        return float(f"{weights @ differs:.12g}")
 
     def _holds(self, points: Array) -> Array:
         return self.piece.family.contains(np.array([self.row]), points)[0] != self.complement

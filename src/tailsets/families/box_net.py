@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from tailsets.families import zoom
+from tailsets.families import ties, zoom
 from tailsets.families.axes import AROUND, BETWEEN, FREE_ENDS
 from tailsets.families.base import Member
 from tailsets.families.count_grid import workspace
@@ -50,7 +50,7 @@ class _Sizes:
         self._least, self._most = least * self.area, min(most * self.area, shape.most_area)
         first, last = 1, 1
         if shape.x_ends:
-            first, last = max(0, int(least * setting.steps - shape.x_ends - 1)), setting.steps
+            first, last = max(0, ties.floor(least * setting.steps - shape.x_ends - 1)), setting.steps
         self._widths = 1 + (last - first) // _MOST_WIDTHS
         starts = np.arange(first, last + 1.0, self._widths)
         widths = (starts[:, None] + np.unique(np.linspace(0, self._widths - 1, 9).round())).clip(max=last)
@@ -63,12 +63,12 @@ class _Sizes:
         self._offset = self._heights * (np.arange(blocks.sum()) - (blocks.cumsum() - blocks).repeat(blocks))
 
     def _lowest(self, widths: Array) -> Array:
-        lowest = np.floor(self._least / (widths + self.shape.x_ends) - self.shape.y_ends)
+        lowest = ties.floors(self._least / (widths + self.shape.x_ends) - self.shape.y_ends)
         return lowest.clip(0, self.setting.steps)
 
     def _highest(self, widths: Array) -> Array:
         highest = self._most / (widths - self.shape.x_ends).clip(1e-200) + self.shape.y_ends + 1
-        return np.floor(highest.clip(max=self.setting.steps))
+        return ties.floors(highest.clip(max=self.setting.steps))
 
     def _places(self, kind: int, lengths: Array) -> Array:
         """The number of places on an axis for a side of each length."""
@@ -133,20 +133,21 @@ class BoxNet(Net):
             largest=2.0 ** self.steps.bit_length(),
             smallest=min(tie_margin(n) / sure / 4, 0.5),
             safety=safety,
-            net_slack=chance if chance < zoom.SURE_SHARE * sure else 0.0,
+            net_slack=0.0 if ties.at_most(zoom.SURE_SHARE, chance / sure) else chance,
             discount=_DISCOUNT * self.steps / n,
             listing=True,
         )
         self._sizes = []
         for free, box, piece in zip(ends, self._boxes, self.pieces, strict=True):
-            shape = Shape(*map(float, [*free, box.kinds[1], 1 - 2 * piece.complement, box.max_mass * area]))
+            most_area = ties.as_typed(box.max_mass * area)
+            shape = Shape(*map(float, [*free, box.kinds[1], 1 - 2 * piece.complement, most_area]))
             self._sizes.append(_Sizes(box, shape, self._setting, design.masses))
         classes = [sizes.classes() for sizes in self._sizes]
         self._first = np.cumsum([0, *(len(one.mass) for one in classes)])
         self.classes = Classes(*map(np.concatenate, zip(*classes, strict=True)))
         # Small boxes in the plane keep many more lines alive, and a batch should stay short.
         smallness = min(1.0, 3 * largest) ** x_ends
-        self.batch = max(2, int((128 if x_ends == 2 else 4096) * smallness))
+        self.batch = max(2, ties.floor((128 if x_ends == 2 else 4096) * smallness))
         self._cells, self._entries = 512, self.batch * 4 ** (x_ends + y_ends) * 8
 
     @staticmethod
@@ -176,7 +177,7 @@ class BoxNet(Net):
         flipped ^= boxes[:, 2] > boxes[:, 3]
         boxes[:, 2], boxes[:, 3] = np.minimum(*boxes.T[2:]), np.maximum(*boxes.T[2:])
         boxes[:, 4 - 2 * self._dimension :] *= self.steps
-        boxes = boxes.round() if listing else boxes
+        boxes = boxes.round() if listing else ties.without_last_bits(boxes + self.steps) - self.steps
         inside = np.where(flipped, self.question.n - counts, counts)
         # A side of no length, or an arc that closes on itself, leaves one region for all the points.
         inside[(boxes[:, 0] == boxes[:, 1]) | (boxes[:, 2] == boxes[:, 3])] = 0

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tailsets.families import ties
 from tailsets.families.axes import AROUND, BETWEEN, FREE_ENDS, WHOLE
 from tailsets.families.base import BasicFamily, Piece
 from tailsets.families.box_net import BoxNet
@@ -75,7 +76,7 @@ class Boxes(BasicFamily):
         room = 1 - 1 / count if y_kind == AROUND else (1 - height) * (y_kind == BETWEEN)
         bottom = room * (share if self.dimension == 1 else scatter[:, 1])
         top = bottom + height
-        top = np.where(top > 1, top - 1 if y_kind == AROUND else 1, top)
+        top = np.where(ties.at_most(top, 1), top.clip(max=1), top - 1)
         return np.column_stack([left, left + width, bottom, top])[:, self._free]
 
     def counter(self, sets: Array) -> Callable[[Array], Array]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tailsets import checks
+from tailsets.families import ties
 from tailsets.families.base import MASS_TOLERANCE, BasicFamily, Piece
 from tailsets.families.net import Design, ListedNet, Net, Survey
 from tailsets.families.spaces import Array, Atoms
@@ -71,7 +72,7 @@ class FiniteFamily(BasicFamily):
 
     def worst(self, points: Array, sign: int, beyond: float) -> tuple[float, ArrayLike]:
         deviation = sign * (self.counter(self.net(1))(points) / len(points) - self._mass)
-        return deviation.max(), [deviation.argmax()]
+        return deviation.max(), [ties.first_greatest(deviation)]
 
     def counting_net(self, pieces: tuple[Piece, ...]) -> type[Net]:
         return AtomNet
@@ -92,13 +93,13 @@ class AtomNet(ListedNet):
         packed = np.ascontiguousarray(np.packbits(membership, axis=0).T)
         columns = packed.view(f"V{packed.shape[1]}")[:, 0]
         _, distinct, merged = np.unique(columns, return_index=True, return_inverse=True)
-        self._weights = np.bincount(merged, families[0].space.weights)
+        self._weights = ties.without_last_bits(np.bincount(merged, families[0].space.weights))
         # Single precision is twice as fast, and counts exactly up to 2²⁴.
         self._membership = membership[:, distinct].astype("f4" if self.question.n <= 2**24 else "f8")
         self.batch = int(np.clip(2_000_000 // max(self._membership.shape), 16, 1024))
         # Among twins, one may exceed alone while the rest just fail, so those below ε must count too.
         twins = self._twins()
-        floor = np.where(twins < 2, self.question.target, -np.inf)
+        floor = np.where(ties.floors(twins) < 2, self.question.target, -np.inf)
         self.classes = self.classes._replace(floor=floor, discount=np.log(twins))
 
     def _twins(self) -> Array:

@@ -3,6 +3,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tailsets.families import ties
 from tailsets.families.base import BasicFamily
 from tailsets.families.half_plane_search import area_below, worst_direction
 from tailsets.families.spaces import Array
@@ -31,7 +32,7 @@ class HalfPlanes(BasicFamily):
     def net(self, steps: int) -> Array:
         # Turning an edge by an angle moves a quarter of that much mass.
         angles = np.linspace(0, 2 * np.pi, 4 * max(1, round(0.4 * steps)), endpoint=False)
-        masses = self.max_mass * np.linspace(0, 1, int(self.max_mass * steps) + 2)[1:]
+        masses = self.max_mass * np.linspace(0, 1, ties.floor(self.max_mass * steps) + 2)[1:]
         return _sets(angles.repeat(len(masses)), np.tile(masses, len(angles)))
 
     def with_mass(self, mass: float, count: int) -> Array:

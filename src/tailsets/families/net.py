@@ -11,13 +11,10 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from tailsets.families.base import MASS_TOLERANCE, Family, Member, Piece
+from tailsets.families import ties
+from tailsets.families.base import Family, Member, Piece
 from tailsets.families.spaces import Array
-
-
-def tie_margin(n: int) -> float:
-    """Excesses this close are equal, so that lattice cases follow the decimals typed."""
-    return 1e-9 + n * 1e-14
+from tailsets.families.ties import tie_margin
 
 
 @dataclass(frozen=True)
@@ -148,7 +145,8 @@ class PointNet(ListedNet):
             sets = [self._wanted(*pair, design.masses) for pair in zip(self.pieces, everything, strict=True)]
             size = max(sum(map(len, sets)), sum(map(len, everything)) / 20)
             steps = min(
-                design.steps, int(self.steps * (self.most_sets / size) ** (1 / self.question.family.freedom))
+                design.steps,
+                ties.floor(self.steps * (self.most_sets / size) ** (1 / self.question.family.freedom)),
             )
             if steps <= self.steps:
                 return self.keep(sets)
@@ -156,11 +154,10 @@ class PointNet(ListedNet):
 
     def _wanted(self, piece: Piece, sets: Array, masses: tuple[float, float]) -> Array:
         mass = piece.family.mass(sets)
-        wanted = (masses[0] - 2 / self.steps <= piece.flip(mass)) & (
-            piece.flip(mass) <= masses[1] + 2 / self.steps
-        )
-        wanted &= mass <= piece.family.max_mass + MASS_TOLERANCE
-        return sets[wanted if wanted.any() else mass.argsort()[:1]]
+        wanted = ties.at_most(masses[0] - 2 / self.steps, piece.flip(mass))
+        wanted &= ties.at_most(piece.flip(mass), masses[1] + 2 / self.steps)
+        wanted &= ties.at_most(mass, piece.family.max_mass)
+        return sets[wanted] if wanted.any() else sets[[ties.first_greatest(-mass)]]
 
     def keep(self, sets: list[Array]) -> None:
         """Make these sets, an array for each piece, the whole net."""

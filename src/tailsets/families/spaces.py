@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Array = NDArray[Any]
+from tailsets.families.arrays import Array
+from tailsets.families.ties import MASS_TOLERANCE
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,8 @@ class Cube:
         """Evenly spread points and their weights: midpoints on one axis, irrational steps on the rest."""
         primes = (5, 2, 3, 7, 11, 13, 17)[: self.dimension - 1]
         steps = [1 / size, *((1 + np.sqrt(primes)) / 2)]
-        return np.outer(np.arange(size) + 0.5, steps) % 1, np.full(size, 1 / size)
+        # The shift keeps a midpoint off the edge of a set with round parameters.
+        return np.outer(np.arange(size) + 0.5, steps) % 1 + MASS_TOLERANCE, np.full(size, 1 / size)
 
 
 @dataclass(frozen=True)

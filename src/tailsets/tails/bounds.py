@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from tailsets import checks
+from tailsets.families import ties
 
 if TYPE_CHECKING:
     from tailsets.families import Family
@@ -51,7 +52,7 @@ def tail_bounds(
     """
     from tailsets.tails.localisation import critical_sets
 
-    n, eps = checks.whole("n", n, 1, _LARGEST_N), checks.fraction("eps", eps)
+    n, eps = checks.whole("n", n, 1, _LARGEST_N), ties.checked_eps(eps)
     sets = family.sided(side)
     critical = critical or critical_sets(family, eps, side)
     decay, scale = n * critical.rate, n * eps**2
@@ -62,7 +63,8 @@ def tail_bounds(
         bounds.append(Bound("critical", math.log(max(critical.count, 1)) - decay, True, False))
     if dimension is not None:
         capacity = (dimension - 0.5) * math.log(scale)
-        if critical.mass != 0.5 and eps < min(critical.mass, 1 - critical.mass):
+        is_half = ties.at_most(abs(critical.mass - 0.5), 0)
+        if not is_half and not ties.at_most(min(critical.mass, 1 - critical.mass), eps):
             bounds.append(Bound("theorem", (5 * dimension + 21) * math.log(n) - decay, False, False))
             bounds.append(Bound("conjecture", capacity - decay, False, False))
         bounds.append(Bound("talagrand", capacity - 2 * scale, False, False))

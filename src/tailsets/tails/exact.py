@@ -22,6 +22,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tailsets import checks
+from tailsets.families import ties
 
 Floats = NDArray[np.float64]
 
@@ -41,8 +42,8 @@ def half_line_log_tail(n: int, eps: float, max_mass: float = 1.0, side: str = "u
     the mass is bounded or n is above 200,000.
     """
     n = checks.whole("n", n, 1, _LARGEST_N)
-    level = n * _as_typed(checks.fraction("eps", eps))
-    reach = n * _as_typed(checks.fraction("max_mass", max_mass, closed=True))
+    level = n * _decimal(ties.checked_eps(eps))
+    reach = n * _decimal(ties.as_typed(checks.fraction("max_mass", max_mass, closed=True)))
     law = {"upper": _log_upper, "lower": _log_lower, "both": _log_both}
     log_p = law[checks.choice("side", side, law)](n, level, reach)
     return None if log_p is None else min(log_p, 0.0)
@@ -51,7 +52,8 @@ def half_line_log_tail(n: int, eps: float, max_mass: float = 1.0, side: str = "u
 def arc_log_tail(n: int, eps: float) -> float | None:
     """ln P{Kuiper's statistic > eps}, the same on every side; None for 1/n < eps < ½."""
     n = checks.whole("n", n, 1, _LARGEST_N)
-    level = n * _as_typed(checks.fraction("eps", eps))
+    eps = ties.checked_eps(eps)
+    level = n * _decimal(eps)
     if level <= 1:
         return 0.0
     if eps < 0.5:
@@ -67,7 +69,7 @@ def arc_log_tail(n: int, eps: float) -> float | None:
     return min(_log_sum(log_term, math.ceil(n - level), eps), 0.0)
 
 
-def _as_typed(value: float) -> Fraction:
+def _decimal(value: float) -> Fraction:
     """The shortest decimal that gives this float, so that 0.1 + 0.2 is 0.3."""
     return Fraction(repr(value))
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tailsets import checks
+from tailsets.families import ties
 from tailsets.families.base import MASS_TOLERANCE, Family, Member, Piece
 from tailsets.families.net import Design, Net, PointNet
 from tailsets.families.spaces import Array
@@ -77,7 +78,7 @@ class CriticalSets:
 
 def critical_sets(family: Family, eps: float, side: str = "upper") -> CriticalSets:
     """Localise the sets through which a deviation above `eps` is most likely to come."""
-    family, eps = sided(family, side), checks.fraction("eps", eps)
+    family, eps = sided(family, side), ties.checked_eps(eps)
     free = _free_mass(eps)
     ranges = [piece.mass_ranges() for piece in family.pieces]
     # The rate falls and then rises, so each range of masses is best at its point nearest the free optimum.
@@ -154,7 +155,7 @@ class Near:
         checks.fraction("radius", self.radius, closed=True)
 
     def __call__(self, worst: Member) -> bool:
-        return any(one.distance(worst) <= self.radius for one in self.sets) != self.outside
+        return any(ties.at_most(one.distance(worst), self.radius) for one in self.sets) != self.outside
 
     def narrow(self, net: Net, design: Design) -> None:
         """Keep the net's sets in and just around the part, so that few draws fall elsewhere."""
@@ -167,7 +168,9 @@ class Near:
             inside = (piece.family.contains(chunk, points) != piece.complement for chunk in chunks)
             gap = np.concatenate([_least_distance(chunk, centres, weights) for chunk in inside]) - self.radius
             own = [] if self.outside else [one.row for one in self.sets if one.piece == piece]
-            kept.append(np.vstack([rows[(-gap if self.outside else gap) <= 1 / design.steps], *own]))
+            kept.append(
+                np.vstack([rows[ties.at_most(-gap if self.outside else gap, 1 / design.steps)], *own])
+            )
         if any(map(len, kept)):
             net.keep(kept)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from tailsets import checks
 from tailsets.confidence import Z95
+from tailsets.families import ties
 from tailsets.families.base import Family
 from tailsets.tails.bounds import log_vc_bound
 from tailsets.tails.localisation import critical_sets, sided
@@ -68,7 +69,7 @@ def sample_size(
 
     It is the least such n where a law is known. Elsewhere it errs on the safe side.
     """
-    sets, eps, delta = sided(family, side), checks.fraction("eps", eps), checks.fraction("delta", delta)
+    sets, eps, delta = sided(family, side), ties.checked_eps(eps), checks.fraction("delta", delta)
     critical, generator = critical_sets(sets, eps), checks.generator(rng)
     classical = _least(lambda n: _classical(family, n, eps) <= math.log(delta), 10**30, math.ceil)
     classical_n = None if classical is None else int(classical)
@@ -83,7 +84,9 @@ def sample_size(
             sets, n, lowered, rel_error=error, rng=generator, workers=workers, progress=progress
         )
 
-    scale = _Scale(lambda n: n * critical.rate, lambda exponent: math.ceil(exponent / critical.rate), 1)
+    scale = _Scale(
+        lambda n: n * critical.rate, lambda exponent: max(1, ties.ceil(exponent / critical.rate)), 1
+    )
     if scale.inverse(-math.log(delta)) > 0.8 * MOST_POINTS:
         raise ValueError(
             f"eps must be larger: {eps:g} needs about as many as the limit of {MOST_POINTS:,} points"
@@ -99,7 +102,7 @@ def sample_size(
             later += 1
         found, interval = tail(n, _FINAL_ERROR), (n, n)
     elif saw:
-        interval = (max(1, interval[0] - math.ceil(2 / eps)), interval[1])
+        interval = (max(1, interval[0] - ties.ceil(2 / eps)), interval[1])
     return SampleSize(n, eps, delta, side, found.method, found.log_p, interval, classical_n)
 
 
@@ -169,7 +172,8 @@ class _Scale(NamedTuple):
 def _upper(tail: Tail) -> float:
     if not tail.reliable:
         raise ValueError(f"the tail cannot be estimated well enough to plan with: {tail.problem}")
-    return tail.log_p + _STANDARD_ERRORS * tail.rel_error / Z95
+    # An exact tail that ties with δ is not above it.
+    return tail.log_p + _STANDARD_ERRORS * tail.rel_error / Z95 - ties.MASS_TOLERANCE
 
 
 def _invert(

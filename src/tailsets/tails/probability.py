@@ -9,6 +9,7 @@ import numpy as np
 
 from tailsets import checks
 from tailsets.confidence import Z95
+from tailsets.families import ties
 from tailsets.families.base import Family
 from tailsets.families.net import Question, net_type
 from tailsets.printing import format_probability
@@ -90,16 +91,18 @@ def tail_probability(
     `where` asks for a part of the tail, `fineness` scales the net, and `progress(done, total)` is called
     after each batch.
     """
-    n, eps = checks.whole("n", n, 1, MOST_POINTS), checks.fraction("eps", eps)
+    n, eps = checks.whole("n", n, 1, MOST_POINTS), ties.checked_eps(eps)
     question = Question(sided(family, side), n, eps, where)
     checks.choice("method", method, METHODS)
     checks.fraction("rel_error", rel_error)
     checks.positive("fineness", fineness, 100)
     workers, generator = checks.whole("workers", workers, 1, 1024), checks.generator(rng)
-    budget = min(MOST_DRAWS, math.ceil(_MOST_VARIANCE * (Z95 / min(rel_error, 0.2)) ** 2))
+    budget = min(MOST_DRAWS, ties.ceil(_MOST_VARIANCE * (Z95 / min(rel_error, 0.2)) ** 2))
     for name, limit in (("max_draws", max_draws), ("draws", draws)):
         budget = budget if limit is None else checks.whole(name, limit, 2, MOST_DRAWS)
-    if critical and (critical.eps != eps or critical.family.pieces != question.family.pieces):
+    if critical and (
+        ties.checked_eps(critical.eps) != eps or critical.family.pieces != question.family.pieces
+    ):
         raise ValueError("critical must come from critical_sets with the same family, eps and side")
     if where and any(one.piece not in question.family.pieces for one in where.sets):
         raise ValueError("where must name sets of this family, on this side")
@@ -150,7 +153,7 @@ def _problem(tally: Tally, method: str, goal: float | None, netted: bool) -> str
         return f"no hit in {tally.draws:,} draws, so the probability is too small for this run to see"
     if method == "tilt":
         return "a single tilt has weights so heavy-tailed that its interval is often false; use the mixture"
-    if tally.effective_draws < _LEAST_EFFECTIVE_DRAWS or tally.largest_share > _LARGEST_SHARE:
+    if ties.floor(tally.effective_draws) < _LEAST_EFFECTIVE_DRAWS or tally.largest_share > _LARGEST_SHARE:
         return (
             f"a few weights dominate: {tally.effective_draws:.0f} effective draws, "
             f"and one holds {tally.largest_share:.0%} of the estimate"

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tailsets.families import ties
 from tailsets.families.net import Classes, Net, Survey
 from tailsets.families.spaces import Array
+from tailsets.families.ties import WHOLE_TOLERANCE
 from tailsets.jit import inlined, kernel
 
 # A table of counts ends where the product has fallen by e⁻²².
@@ -75,7 +77,7 @@ def _tabulate(
     first = int(min(max(np.floor(n * mass + floor) + 1, 0.0), n + 1))
     tilted = mass / (mass + (1 - mass) * math.exp(-min(weight.slope, 600.0)))
     summit = max(n * mass, min(n * tilted, n * mass + weight.top + weight.cap))
-    mode = max(first, min(int(summit + 0.5), n))
+    mode = max(first, min(int(summit + 0.5 + WHOLE_TOLERANCE), n))
     # A block must be narrow beside the count's own spread, which is nil at the masses 0 and 1.
     block = max(1, min(block, int(0.25 * math.sqrt(max(mode * (1 - mode / n), 0.0)))))
     peak = _log_product(n, mass, weight, min(mode, n))
@@ -137,7 +139,7 @@ class Proposal:
 
     def __init__(self, net: Net, weight: Weight, block: int) -> None:
         self.net, self.weight, self.block = net, weight, block
-        self._order = np.argsort(net.classes.mass, kind="stable")
+        self._order = ties.rising_order(net.classes.mass)
         classes = Classes(*(column[self._order] for column in net.classes))
         if weight.slope > 0 and len(classes.mass) > _MOST_TOTALS:
             knots = np.unique(

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tailsets.families import ties
 from tailsets.families.base import Member
 from tailsets.families.net import Design, Question, net_type
 from tailsets.families.spaces import Array
@@ -85,9 +86,8 @@ def mixture(question: Question, critical: CriticalSets, where: Near | None, fine
     edge = kind.edge(critical.sets[0])
     tuning = TUNING.get((question.family.space.dimension, freedom), TUNING[2, 4])
     # Steep tilts leave so few points by an edge that coarser steps do as well.
-    steps = max(
-        2, round(fineness * max(_LEAST_STEPS, edge * sharpness * tuning.steps / (1 + min(theta, 2.0) / 2)))
-    )
+    steps = max(_LEAST_STEPS, edge * sharpness * tuning.steps / (1 + min(theta, 2.0) / 2))
+    steps = max(2, ties.floor(fineness * steps + 0.5))
     design = Design(steps, (0.0, 1.0) if where else critical.near_critical(question.n), tilt.inside)
     net = kind(question, design)
     if where:

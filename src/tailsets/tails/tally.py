@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tailsets.confidence import Z95
+from tailsets.families import ties
 from tailsets.families.spaces import Array
 from tailsets.tails.samplers import Sampler
 
@@ -98,4 +99,4 @@ def _next_goal(tally: Tally, rel_error: float, budget: int) -> int:
     if tally.rel_error <= rel_error:
         return tally.draws
     needed = 1.03 * tally.draws * (tally.rel_error / rel_error) ** 2
-    return min(budget, math.ceil(min(needed, 16 * tally.draws)))
+    return min(budget, ties.ceil(min(needed, 16 * tally.draws)))
