@@ -1,67 +1,170 @@
-"""The decorator of every numba kernel, with a cache that cannot go stale.
+"""The decorators of compiled code, with a cache that can neither go stale nor mix up machine code.
 
-numba checks only a kernel's own file, so it would keep old machine code after an edit to a function
-that the kernel calls in another module. The cache's folder is therefore named by a digest of the
-kernel's whole subpackage. Kernels never call across subpackages.
+Python calls a `kernel`. Compiled code calls a `routine`, which becomes a part of its kernel.
+
+numba's own cache misses an edit to a routine in another file, and two processes that save at once can
+leave one signature pointing at another's code. So numba only ever sees a private, temporary folder with
+one signature in it. That folder is kept as a single *entry*: a file named by all that decides the machine
+code, and sealed by a checksum. An entry that is torn, damaged or misplaced fails its seal and is compiled
+again, so no lock is needed.
 """
 
 import hashlib
 import os
-from collections.abc import Callable
-from functools import cache
+import pickle
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 
+import llvmlite.binding
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
-from numba.extending import intrinsic
+import numpy as np
+from numba.extending import intrinsic, register_jitable
 from platformdirs import user_cache_dir
 
+Function = Callable[..., Any]
 
-@cache
-def _cache_folder(package: Path) -> str:
-    sources = [Path(__file__), *sorted(package.glob("*.py"))]
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
-    return str(Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("tailsets")) / digest)
+_PACKAGE = Path(__file__).parent
+# Imports run one way, so nothing in these folders can end up in a kernel of the others.
+_ABOVE_KERNELS = {"_study", "cli", "io", "plot", "study"}
+_SETTINGS = ("CPU_NAME", "CPU_FEATURES", "ENABLE_AVX", "OPT", "BOUNDSCHECK")
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+_COMPILING = threading.Lock()
 
 
-class _QuickCache(FunctionCache):
-    """Loads machine code without first importing all of numba's compiler, and with it SciPy.
+def kernel(function: Function) -> Function:
+    """Compile `function` for each kind of arguments on first use, free of the interpreter lock."""
+    compiled: dict[Hashable, Function] = {}
 
-    That import is half of a warm query's time. A kernel that is not on disk still triggers it.
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        kinds = tuple(map(_kind, arguments))
+        code = compiled.get(kinds)
+        if code is None:
+            with _COMPILING:
+                code = compiled[kinds] = _compile(function, tuple(map(numba.typeof, arguments)))
+        return code(*arguments)
+
+    return call
+
+
+def routine(function: Function) -> Function:
+    """A part of a kernel."""
+    return register_jitable(error_model="numpy")(function)
+
+
+def inlined(function: Function) -> Function:
+    """A routine that is small or called from one place, and allocates nothing.
+
+    It skips numba's counting of references to its arrays, which would slow a simulation by up to a half.
     """
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+    return register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function)
 
 
-def kernel(function: Callable[..., Any]) -> Any:
-    """Compile `function` on first use, free of the interpreter lock, and keep it on disk."""
-    settings: Any = numba.config
-    usual = settings.CACHE_DIR
-    settings.CACHE_DIR = _cache_folder(Path(function.__code__.co_filename).parent)
-    try:
-        compiled: Any = numba.njit(function, nogil=True, error_model="numpy")
-        compiled._cache = _QuickCache(function)
-        return compiled
-    finally:
-        settings.CACHE_DIR = usual
-
-
-def instruction(function: Callable[..., Any]) -> Any:
+def instruction(function: Function) -> Any:
     """A machine instruction that numba has no name for."""
     return intrinsic(function)
 
 
-def routine(function: Callable[..., Any], **options: Any) -> Any:
-    """A part of a kernel that allocates nothing, and so can skip numba's counting of references."""
-    options |= {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(function, error_model="numpy", **options)
+def _kind(value: Any) -> Hashable:
+    """Values of one kind have one numba type. `numba.typeof` would take longer than many a kernel."""
+    kind: Any = type(value)
+    if kind is np.ndarray:
+        return value.dtype, value.ndim, value.flags.num
+    if kind is float or (kind is int and value.bit_length() < 64):
+        return kind
+    if isinstance(value, tuple):
+        return kind, *map(_kind, value)
+    if isinstance(value, bool | np.number):
+        return kind
+    return numba.typeof(value)
 
 
-def inlined(function: Callable[..., Any]) -> Any:
-    """A routine that is small, or called from one place."""
-    return routine(function, forceinline=True)
+def _sources() -> dict[Path, bytes]:
+    """Every file whose code or constants can end up in a kernel."""
+    paths = (path for path in sorted(_PACKAGE.rglob("*.py")) if path.is_file())
+    return {
+        path: path.read_bytes() for path in paths if path.relative_to(_PACKAGE).parts[0] not in _ABOVE_KERNELS
+    }
+
+
+_AS_IMPORTED = _sources()
+
+
+@cache
+def _compile(function: Function, signature: tuple[Any, ...]) -> Function:
+    # llvmlite raises a RuntimeError where it cannot tell the processor's features.
+    with suppress(OSError, RuntimeError):
+        # After an edit, the files may no longer be the code that this process runs.
+        if Path(function.__code__.co_filename) in _AS_IMPORTED and _sources() == _AS_IMPORTED:
+            return _through_cache(function, signature)
+    return numba.njit(signature, **_OPTIONS)(function)
+
+
+def _through_cache(function: Function, signature: tuple[Any, ...]) -> Function:
+    entry = _entry(function, signature)
+    kept = _read(entry)
+    with tempfile.TemporaryDirectory(prefix="tailsets-") as folder:
+        dispatcher = _caching_in(folder, function)
+        private = Path(dispatcher.stats.cache_path)
+        if not private.is_relative_to(folder):
+            raise OSError(f"numba would keep its cache in {private}, where it can go stale")
+        for name, content in kept.items():
+            (private / name).write_bytes(content)
+        dispatcher.compile(signature)
+        dispatcher.disable_compile()
+        files = {path.name: path.read_bytes() for path in private.iterdir()}
+    if files != kept:
+        _write(entry, files)
+    return dispatcher
+
+
+def _caching_in(folder: str, function: Function) -> Any:
+    settings: Any = numba.config
+    usual, settings.CACHE_DIR = settings.CACHE_DIR, folder
+    try:
+        return numba.njit(cache=True, **_OPTIONS)(function)
+    finally:
+        settings.CACHE_DIR = usual
+
+
+def _entry(function: Function, signature: tuple[Any, ...]) -> Path:
+    llvm = llvmlite.binding
+    processor = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
+    settings = [getattr(numba.config, name) for name in _SETTINGS]
+    place = function.__module__, function.__qualname__, function.__code__.co_firstlineno
+    build = _digest(*_AS_IMPORTED.values(), repr((processor, versions, settings)).encode())
+    variant = _digest(repr((place, signature)).encode())
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("tailsets"))
+    return root / build[:16] / f"{function.__name__}-{variant[:16]}"
+
+
+def _digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
+
+
+def _seal(entry: Path, content: bytes) -> bytes:
+    return _digest(entry.parent.name.encode(), entry.name.encode(), content).encode()
+
+
+def _read(entry: Path) -> dict[str, bytes]:
+    """numba's files in an entry, or none if it is missing or fails its seal."""
+    with suppress(OSError):
+        seal, _, content = entry.read_bytes().partition(b"\n")
+        if seal == _seal(entry, content):
+            return pickle.loads(content)
+    return {}
+
+
+def _write(entry: Path, files: dict[str, bytes]) -> None:
+    content = pickle.dumps(files)
+    # Without room or permission, the next process compiles again.
+    with suppress(OSError):
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        entry.write_bytes(_seal(entry, content) + b"\n" + content)

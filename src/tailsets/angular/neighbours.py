@@ -10,7 +10,7 @@ from collections import Counter
 import numpy as np
 
 from tailsets.angular.grid import find
-from tailsets.jit import kernel
+from tailsets.jit import inlined, kernel
 
 COUNT = 3
 LANES = 64
@@ -102,7 +102,7 @@ def _measure(
                     limit = squares[q, -1] - lengths[q]
 
 
-@kernel
+@inlined
 def _least(values: np.ndarray) -> int:
     best, least = 0, values[0]
     for i in range(len(values)):
@@ -111,7 +111,7 @@ def _least(values: np.ndarray) -> int:
     return best
 
 
-@kernel
+@inlined
 def _insert(found: np.ndarray, squares: np.ndarray, point: int, square: float) -> None:
     """Keep the nearest points in order. The earlier point wins a tie, in whatever order they come."""
     place = len(found)

@@ -12,13 +12,13 @@ import numpy as np
 from tailsets.families.axes import AROUND, BETWEEN, FROM_ZERO, WHOLE
 from tailsets.families.base import MASS_TOLERANCE
 from tailsets.families.spaces import Array
-from tailsets.jit import kernel
+from tailsets.jit import kernel, routine
 
 # A deficit is attained by an open box; the closed box returned stops this short of the points.
 _NUDGE = 1e-14
 
 
-@kernel
+@routine
 def _best_stretch(
     ys: Array, count: int, queue: Array, kind: int, sign: int, density: float, longest: float
 ) -> tuple[float, float, float]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from tailsets.families.base import MASS_TOLERANCE
 from tailsets.families.spaces import Array
-from tailsets.jit import inlined, kernel
+from tailsets.jit import inlined, kernel, routine
 
 _FIRST_RANGES = 4
 
@@ -40,7 +40,7 @@ def _level_range(x: float, y: float, first: float, last: float) -> tuple[float, 
     return low, high
 
 
-@kernel
+@routine
 def _scan(levels: Array, base: int, n: int, least: float, most: float, best: float) -> tuple[float, ...]:
     """max of count − n · mass over masses in [least, most], its mass, and the masses that may beat `best`.
 
