@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 import tailsets as ts
+from tailsets.families.exact import half_line_log_tail
 from tailsets.tails.bounds import log_vc_bound
-from tailsets.tails.exact import half_line_log_tail
 
 
 def entropy(a, p):

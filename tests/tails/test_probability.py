@@ -268,5 +268,5 @@ def test_a_query_imports_no_heavy_library():
     loaded = subprocess.run(
         [sys.executable, "-c", query], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert "tailsets.families.zoom" in loaded
+    assert "tailsets.tails.sampling.zoom" in loaded
     assert not {"sklearn", "pandas", "matplotlib", "scipy.stats"} & set(loaded)

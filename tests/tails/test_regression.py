@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize
 
-from tailsets.tails.exact import half_line_log_tail
+from tailsets.families.exact import half_line_log_tail
 from tailsets.tails.rate import relative_entropy
 from tailsets.tails.regression import fit_dimension
 

@@ -3,6 +3,9 @@
 A `BasicFamily` supplies geometry. Its sets are rows of parameters. Every `Family` is a list of
 `Piece`s, each a basic family or its complements, so unions, complements and the lower side of a
 deviation need no code of their own anywhere else.
+
+Beside its geometry a family may state *consequences* of it, such as an exact law, which save work. They
+hold for the geometry that they were stated for. So a subclass inherits them only while it keeps that.
 """
 
 from __future__ import annotations
@@ -11,21 +14,31 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tailsets import checks
 from tailsets.families import ties
-from tailsets.families.spaces import Array, Atoms, Cube
+from tailsets.families.arrays import MOST_AT_ONCE, Array, chunks
+from tailsets.families.spaces import Cube, Space
+from tailsets.families.structures import Structure
 from tailsets.families.ties import MASS_TOLERANCE
 
-if TYPE_CHECKING:
-    from tailsets.families.net import Net
-
 SIDES = ("upper", "lower", "both")
-_MOST_AT_ONCE = 4_000_000
+_GEOMETRY = ("mass", "contains", "worst", "mass_ranges", "space", "dimension", "parameters", "extents")
+_CONSEQUENCES = (
+    "exact_log_tail",
+    "structure",
+    "counter",
+    "with_mass",
+    "witnesses",
+    "axes",
+    "vc_dimension",
+    "closed_under_complement",
+)
+_SETS_SEARCHED = 100_000
 _QUADRATURE_POINTS = 10_000
 
 
@@ -42,12 +55,12 @@ class Family(ABC):
     def pieces(self) -> tuple[Piece, ...]: ...
 
     @property
-    def space(self) -> Cube | Atoms:
+    def space(self) -> Space:
         return self.pieces[0].family.space
 
     @property
     def name(self) -> str:
-        return " | ".join("~" * piece.complement + type(piece.family).__name__ for piece in self.pieces)
+        return " | ".join(piece.mark + type(piece.family).__name__ for piece in self.pieces)
 
     @property
     def size(self) -> float:
@@ -74,7 +87,7 @@ class Family(ABC):
         """sup (μₙ − μ), and a set that attains it. Below `beyond`, any lower deviation may come back."""
         points, found = self.space.points(sample), []
         for piece in self.pieces:
-            deviation, row = piece.family.worst(points, -1 if piece.complement else 1, beyond)
+            deviation, row = piece.family.worst(points, piece.sign, beyond)
             found.append((float(deviation), piece.member(row)))
             beyond = max(beyond, deviation)
         deviations, members = zip(*found, strict=True)
@@ -93,6 +106,13 @@ class BasicFamily(Family):
     # The axis that each parameter is a position on, if all are positions.
     axes: ClassVar[tuple[int, ...] | None] = None
     closed_under_complement: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for name in _CONSEQUENCES:
+            author = next(parent for parent in cls.__mro__ if name in vars(parent))
+            if author is not BasicFamily and _reshapes(cls, author):
+                setattr(cls, name, getattr(BasicFamily, name))
 
     def __post_init__(self) -> None:
         max_mass = checks.fraction("max_mass", self.max_mass, closed=True)
@@ -119,7 +139,7 @@ class BasicFamily(Family):
         return (Piece(self),)
 
     @property
-    def space(self) -> Cube | Atoms:
+    def space(self) -> Space:
         return Cube(self.dimension)
 
     @property
@@ -131,10 +151,13 @@ class BasicFamily(Family):
         return np.array([[0.0, self.max_mass]])
 
     def with_mass(self, mass: float, count: int) -> Array:
-        """Up to `count` sets of about this mass, spread over all such sets."""
-        sets = self.net(max(8, round(100_000 ** (1 / len(self.parameters)))))
+        """Up to `count` sets of about this mass, spread over all such sets; of a finite family, all."""
+        sets = self.net(max(8, round(_SETS_SEARCHED ** (1 / len(self.parameters)))))
         masses = self.mass(sets)
-        gap = np.where(masses <= self.max_mass + MASS_TOLERANCE, abs(masses - mass), 2.0)
+        # Sets past the bound come last.
+        gap = np.where(ties.at_most(masses, self.max_mass), abs(masses - mass), 2.0)
+        if math.isfinite(self.size):
+            return sets[gap <= gap.min() + MASS_TOLERANCE]
         return sets[np.sort(ties.rising_order(gap)[: count if len(self.parameters) > 1 else 1])]
 
     def witnesses(self, points: Array) -> Array:
@@ -145,14 +168,27 @@ class BasicFamily(Family):
         """A function that counts the points in each of these sets."""
 
         def count(points: Array) -> Array:
-            chunks = np.array_split(sets, 1 + len(sets) * len(points) // _MOST_AT_ONCE)
-            return np.concatenate([self.contains(chunk, points).sum(axis=1) for chunk in chunks])
+            inside = (self.contains(chunk, points) for chunk in chunks(sets, len(points)))
+            return np.concatenate([np.count_nonzero(chunk, axis=1) for chunk in inside])
 
         return count
 
-    def counting_net(self, pieces: tuple[Piece, ...]) -> type[Net] | None:
-        """A net that tests these pieces from counts, with no points drawn, if there is one."""
+    def structure(self) -> Structure | None:
+        """What all the sets are, if that is known in terms that let a sample be judged from counts."""
         return None
+
+    def exact_log_tail(self, n: int, eps: float, side: str) -> float | None:
+        """ln P{the worst deviation on `side` exceeds `eps`}, where a law is known."""
+        return None
+
+
+def _reshapes(family: type, parent: type) -> bool:
+    """Whether `family` replaces any geometry that `parent` has."""
+    given = {name: getattr(parent, name) for name in _GEOMETRY if hasattr(parent, name)}
+    return any(
+        getattr(family, name, None) != value and not getattr(value, "__isabstractmethod__", False)
+        for name, value in given.items()
+    )
 
 
 @dataclass(frozen=True)
@@ -161,6 +197,18 @@ class Piece:
 
     family: BasicFamily
     complement: bool = False
+
+    @property
+    def sign(self) -> int:
+        """The piece's deviation over that of the basic set."""
+        return -1 if self.complement else 1
+
+    @property
+    def mark(self) -> str:
+        return "~" if self.complement else ""
+
+    def contains(self, sets: Array, points: Array) -> Array:
+        return self.family.contains(sets, points) != self.complement
 
     def flip(self, share: Array | float, whole: float = 1) -> Array:
         """Turn the mass or count of a basic set into that of the piece's set, or back."""
@@ -203,7 +251,8 @@ class Member:
             if wanted and share <= 0:
                 raise ValueError(f"no point can fall {'inside' if side else 'outside'} {self}")
             while wanted:
-                points = space.draw(min(ties.floor((wanted + 3 * wanted**0.5) / share), _MOST_AT_ONCE), rng)
+                # Three standard deviations to spare, so one round is nearly always enough.
+                points = space.draw(min(ties.floor((wanted + 3 * wanted**0.5) / share), MOST_AT_ONCE), rng)
                 kept.append(points.compress(self._holds(points) == side, axis=0)[:wanted])
                 wanted -= len(kept[-1])
         return np.concatenate(kept)
@@ -216,11 +265,11 @@ class Member:
         return float(f"{weights @ differs:.12g}")
 
     def _holds(self, points: Array) -> Array:
-        return self.piece.family.contains(np.array([self.row]), points)[0] != self.complement
+        return self.piece.contains(np.array([self.row]), points)[0]
 
     def describe(self, parameters: dict[str, float]) -> str:
         values = ", ".join(f"{name} = {value:.10g}" for name, value in parameters.items())
-        return f"{'everything outside ' * self.complement}({values})"
+        return f"everything outside ({values})" if self.complement else f"({values})"
 
     def __str__(self) -> str:
         return f"{self.describe(self.parameters)} of {self.piece.family.name}, mass {self.mass:.4g}"
@@ -258,7 +307,7 @@ class _Combination(Family):
         return self.pieces[0].family.vc_dimension if len(self.pieces) == 1 else None
 
     def __repr__(self) -> str:
-        return " | ".join("~" * piece.complement + repr(piece.family) for piece in self.pieces)
+        return " | ".join(piece.mark + repr(piece.family) for piece in self.pieces)
 
 
 class Union(_Combination):

@@ -9,13 +9,16 @@ import heapq
 
 import numpy as np
 
-from tailsets.families.axes import AROUND, BETWEEN, FROM_ZERO, WHOLE
-from tailsets.families.base import MASS_TOLERANCE
-from tailsets.families.spaces import Array
+from tailsets.families import extents as kinds_of
+from tailsets.families.arrays import Array
+from tailsets.families.extents import Extent
+from tailsets.families.ties import MASS_TOLERANCE
 from tailsets.jit import kernel, routine
 
 # A deficit is attained by an open box; the closed box returned stops this short of the points.
 _NUDGE = 1e-14
+WHOLE, FROM_ZERO, BETWEEN, AROUND = range(4)
+_KINDS = (kinds_of.WHOLE, kinds_of.FROM_ZERO, kinds_of.BETWEEN, kinds_of.AROUND)
 
 
 @routine
@@ -101,10 +104,10 @@ def _search(
 
 
 def worst_box(
-    points: Array, kinds: tuple[int, int], sign: int, max_mass: float, beyond: float
+    points: Array, extents: tuple[Extent, Extent], sign: int, max_mass: float, beyond: float
 ) -> tuple[float, Array]:
-    """sup sign · (μₙ − μ), and its box (left, right, bottom, top)."""
-    n = len(points)
+    """sup sign · (μₙ − μ), and the sides of its box."""
+    n, kinds = len(points), tuple(map(_KINDS.index, extents))
     if kinds[0] == WHOLE:
         ys = np.sort(points[:, 0] % 1 if kinds[1] == AROUND else points[:, 0])
         ys = np.concatenate([ys, ys + 1]) if kinds[1] == AROUND else ys
@@ -120,4 +123,4 @@ def worst_box(
     if kinds[1] == AROUND:
         # Rounding on the second lap must not push an end past its point.
         box[2:] = np.where(box[2:] > 1, box[2:] - 1 + sign * _NUDGE / 10 * np.array([-1, 1]), box[2:]).clip(0)
-    return excess / n, box
+    return excess / n, box.reshape(2, 2)

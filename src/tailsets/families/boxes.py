@@ -1,103 +1,120 @@
-"""What half-lines, intervals, arcs, quadrants and rectangles share: each is a product of stretches."""
+"""Boxes: products of one stretch for each axis. Half-lines, intervals and arcs have one axis."""
 
 from collections.abc import Callable
+from functools import reduce
+from itertools import product
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tailsets.families import ties
-from tailsets.families.axes import AROUND, BETWEEN, FREE_ENDS, WHOLE
-from tailsets.families.base import BasicFamily, Piece
-from tailsets.families.box_net import BoxNet
+from tailsets.families.arrays import Array
+from tailsets.families.base import BasicFamily
 from tailsets.families.box_search import worst_box
-from tailsets.families.net import Net
-from tailsets.families.spaces import Array
+from tailsets.families.extents import Extent, in_plane, parameters_of, sides_of
+from tailsets.families.spaces import Cube
+from tailsets.families.structures import AllBoxes
 
 
 class Boxes(BasicFamily):
-    """Closed boxes with sides (left, right, bottom, top), of which the free ones are the parameters.
+    """Closed boxes in any number of axes. A subclass gives their `extents` and finds the `worst` one."""
 
-    A family on the line is whole across x, and its points are the y.
-    """
-
-    kinds: ClassVar[tuple[int, int]]
+    extents: ClassVar[tuple[Extent, ...]]
 
     @property
-    def _free(self) -> list[int]:
-        return [2 * axis + end for axis in (0, 1) for end in range(2 - FREE_ENDS[self.kinds[axis]], 2)]
-
-    def sides(self, sets: Array) -> Array:
-        boxes = np.zeros((len(sets), 4))
-        boxes[:, 1] = 1
-        boxes[:, self._free] = sets[:, : len(self.parameters)]
-        return boxes
+    def space(self) -> Cube:
+        return Cube(len(self.extents))
 
     def mass(self, sets: Array) -> Array:
-        left, right, bottom, top = self.sides(sets).T
-        lap = (top < bottom) & (self.kinds[1] == AROUND)
-        return (right - left).clip(0) * (top - bottom + lap).clip(0)
+        sides = sides_of(self.extents, sets)
+        for extent, (start, end) in zip(self.extents, _by_axis(sides), strict=True):
+            end[extent.passes_zero(start, end)] += 1
+        return self.space.box_masses(sides)
 
     def contains(self, sets: Array, points: Array) -> Array:
-        left, right, bottom, top = self.sides(sets).T[:, :, None]
-        x, y = points[:, 0], points[:, -1]
-        if self.kinds[1] == AROUND:
-            y = y % 1
-            return np.where(bottom <= top, (bottom <= y) & (y <= top), (bottom <= y) | (y <= top))
-        return (bottom <= y) & (y <= top) & (left <= x) & (x <= right)
+        axes = zip(self.extents, _by_axis(sides_of(self.extents, sets))[..., None], points.T, strict=True)
+        return reduce(np.logical_and, (extent.holds(start, end, x) for extent, (start, end), x in axes))
 
     def net(self, steps: int) -> Array:
-        return self._between([np.linspace(0, 1, steps + 1)] * 2, empty=False)
+        places = np.linspace(0, 1, steps + 1)
+        return self._products([extent.stretches(places, with_points=False) for extent in self.extents])
 
     def witnesses(self, points: Array) -> Array:
-        # Places between the points are there for the empty subset.
-        places = [np.unique([0, *axis, axis.min() / 2]) for axis in (points[:, 0], points[:, -1])]
-        return self._between(places, empty=True)
+        # The place below all the points is there for the empty subset.
+        places = (np.unique([0, *values, values.min() / 2]) for values in points.T)
+        axes = zip(self.extents, places, strict=True)
+        return self._products([extent.stretches(at, with_points=True) for extent, at in axes])
 
-    def _between(self, places: list[Array], empty: bool) -> Array:
-        """Every set with its sides at these places on x and on y."""
-        stretches = []
-        for kind, ends in zip(self.kinds, places, strict=True):
-            starts = ends[ends < 1 + (kind == BETWEEN)] if FREE_ENDS[kind] == 2 else [0.0]
-            start, end = (grid.ravel() for grid in np.meshgrid(starts, [1.0] if kind == WHOLE else ends))
-            keep = (start < end) | (empty & (start == end)) | ((kind == AROUND) & (start > end) & (end > 0))
-            stretches.append(np.column_stack([start, end])[keep])
-        across, along = stretches
-        return np.hstack([across.repeat(len(along), axis=0), np.tile(along, (len(across), 1))])[:, self._free]
+    def _products(self, stretches: list[Array]) -> Array:
+        """Every box that takes one of these stretches on each axis."""
+        choices = np.indices([len(axis) for axis in stretches]).reshape(len(stretches), -1)
+        sides = np.stack([axis[chosen] for axis, chosen in zip(stretches, choices, strict=True)], axis=1)
+        return parameters_of(self.extents, sides)
 
     def with_mass(self, mass: float, count: int) -> Array:
-        share = np.linspace(0, 1, count if len(self.parameters) > 1 else 1)
-        width = np.ones_like(share) if self.dimension == 1 else mass ** (1 - share)
-        height = mass / width
-        x_kind, y_kind = self.kinds
-        # The middle set is centred, and golden steps scatter the others over their places.
-        scatter = (0.5 + np.outer(np.arange(len(share)) - count // 2, [0.618034, 0.414214])) % 1
-        left = (1 - width) * scatter[:, 0] * (x_kind == BETWEEN)
-        room = 1 - 1 / count if y_kind == AROUND else (1 - height) * (y_kind == BETWEEN)
-        bottom = room * (share if self.dimension == 1 else scatter[:, 1])
-        top = bottom + height
-        top = np.where(ties.at_most(top, 1), top.clip(max=1), top - 1)
-        return np.column_stack([left, left + width, bottom, top])[:, self._free]
+        progress = np.linspace(0, 1, count if len(self.parameters) > 1 else 1)
+        *leading, last = (axis for axis, extent in enumerate(self.extents) if extent.free_ends)
+        # From set to set, the last axis goes from its whole length to the least that it can have.
+        lengths = np.ones((len(self.extents), len(progress)))
+        for axis in leading:
+            lengths[axis] = mass ** ((1 - progress) / len(leading))
+        lengths[last] = mass / lengths.prod(axis=0)
+        positions = _scattered(*lengths.shape) if leading else np.broadcast_to(progress, lengths.shape)
+        axes = zip(self.extents, lengths, positions, strict=True)
+        sides = np.stack([extent.placed(length, position) for extent, length, position in axes], axis=1)
+        return parameters_of(self.extents, sides)
 
     def counter(self, sets: Array) -> Callable[[Array], Array]:
-        boxes = self.sides(sets)
-        xs, across = np.unique(boxes[:, :2], return_inverse=True)
-        ys, along = np.unique(boxes[:, 2:], return_inverse=True)
-        rows = len(ys) + 1
-        corners = (across.reshape(-1, 2, 1) * rows + along.reshape(-1, 1, 2)).reshape(-1, 4).T.copy()
-        through_zero = boxes[:, 2] > boxes[:, 3]
+        """Count the points below each node of the grid of all sides, and add up each box from its corners."""
+        by_axis = _by_axis(sides_of(self.extents, sets))
+        lines = [np.union1d(ends, [1.0]) for ends in by_axis]
+        shape = [len(axis) for axis in lines]
+        terms = [_signed_ends(*axis) for axis in zip(self.extents, by_axis, lines, strict=True)]
+        corners = []
+        for corner in product(*terms):
+            indices, signs = zip(*corner, strict=True)
+            corners.append((np.ravel_multi_index(indices, shape), reduce(np.multiply, signs)))
 
         def count(points: Array) -> Array:
-            cells = xs.searchsorted(points[:, 0]) * rows + ys.searchsorted(points[:, -1])
-            below = np.bincount(cells, minlength=(len(xs) + 1) * rows).reshape(-1, rows).cumsum(0).cumsum(1)
-            low_low, low_high, high_low, high_high = below.ravel()[corners]
-            return high_high - high_low - low_high + low_low + len(points) * through_zero
+            cells = [axis.searchsorted(values) for axis, values in zip(lines, points.T, strict=True)]
+            below = np.bincount(np.ravel_multi_index(cells, shape), minlength=np.prod(shape)).reshape(shape)
+            for axis in range(len(shape)):
+                below = below.cumsum(axis)
+            return reduce(np.add, (signs * below.take(nodes) for nodes, signs in corners))
 
         return count
 
-    def worst(self, points: Array, sign: int, beyond: float) -> tuple[float, ArrayLike]:
-        deviation, box = worst_box(points, self.kinds, sign, self.max_mass, beyond)
-        return deviation, box[self._free]
 
-    def counting_net(self, pieces: tuple[Piece, ...]) -> type[Net] | None:
-        return BoxNet if all(isinstance(piece.family, Boxes) for piece in pieces) else None
+class PlaneBoxes(Boxes):
+    """Boxes on the line or in the plane, where one search finds the worst of any extents."""
+
+    def worst(self, points: Array, sign: int, beyond: float) -> tuple[float, ArrayLike]:
+        extents = in_plane(self.extents)
+        deviation, sides = worst_box(points, extents, sign, self.max_mass, beyond)
+        return deviation, parameters_of(extents, sides)
+
+    def structure(self) -> AllBoxes:
+        return AllBoxes(self.extents)
+
+
+def _by_axis(sides: Array) -> Array:
+    """A view of (sets × axes × 2) sides that has, for each axis, the starts and the ends."""
+    return sides.transpose(1, 2, 0)
+
+
+def _scattered(axes: int, count: int) -> Array:
+    """Positions on each axis. The middle set is centred, and steps like the golden one scatter the rest."""
+    order = np.arange(1, axes + 1)
+    steps = ((np.sqrt(order**2 + 4) - order) / 2).round(6)
+    return (0.5 + np.outer(steps, np.arange(count) - count // 2)) % 1
+
+
+def _signed_ends(extent: Extent, ends: Array, lines: Array) -> list[tuple[Array, ArrayLike]]:
+    """A stretch is all up to its end, less all up to its start, plus the whole axis if it passes zero."""
+    start, end = lines.searchsorted(ends)
+    terms: list[tuple[Array, ArrayLike]] = [(end, 1)]
+    if extent.start_moves:
+        terms.append((start, -1))
+    if extent.wraps:
+        terms.append((np.full_like(end, len(lines) - 1), np.where(start > end, 1, 0)))
+    return terms

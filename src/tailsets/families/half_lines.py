@@ -1,12 +1,16 @@
-from tailsets.families.axes import FROM_ZERO, WHOLE
-from tailsets.families.boxes import Boxes
+from tailsets.families.boxes import PlaneBoxes
+from tailsets.families.exact import half_line_log_tail
+from tailsets.families.extents import FROM_ZERO
 
 
-class HalfLines(Boxes):
+class HalfLines(PlaneBoxes):
     """The sets [0, end] of the unit interval."""
 
-    kinds = (WHOLE, FROM_ZERO)
+    extents = (FROM_ZERO,)
     dimension = 1
     vc_dimension = 1
     parameters = ("end",)
     axes = (0,)
+
+    def exact_log_tail(self, n: int, eps: float, side: str) -> float | None:
+        return half_line_log_tail(n, eps, self.max_mass, side)

@@ -12,8 +12,8 @@ import heapq
 
 import numpy as np
 
-from tailsets.families.base import MASS_TOLERANCE
-from tailsets.families.spaces import Array
+from tailsets.families.arrays import Array
+from tailsets.families.ties import MASS_TOLERANCE
 from tailsets.jit import inlined, kernel, routine
 
 _FIRST_RANGES = 4

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tailsets.families import ties
+from tailsets.families.arrays import Array
 from tailsets.families.base import BasicFamily
 from tailsets.families.half_plane_search import area_below, worst_direction
-from tailsets.families.spaces import Array
 from tailsets.jit import kernel
 
 # The edge returned passes this far from the points that define it, so rounding cannot move them.

@@ -1,12 +1,19 @@
-from tailsets.families.axes import BETWEEN, WHOLE
-from tailsets.families.boxes import Boxes
+from tailsets.families.boxes import PlaneBoxes
+from tailsets.families.exact import arc_log_tail, lone_point_log_tail
+from tailsets.families.extents import BETWEEN
 
 
-class Intervals(Boxes):
+class Intervals(PlaneBoxes):
     """The sets [start, end] of the unit interval."""
 
-    kinds = (WHOLE, BETWEEN)
+    extents = (BETWEEN,)
     dimension = 1
     vc_dimension = 2
     parameters = ("start", "end")
     axes = (0, 0)
+
+    def exact_log_tail(self, n: int, eps: float, side: str) -> float | None:
+        # The complement of an interval is an arc, so both sides of the intervals are the arcs.
+        if self.max_mass == 1 and side == "both":
+            return arc_log_tail(n, eps)
+        return lone_point_log_tail(n, eps, side)

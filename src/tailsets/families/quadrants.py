@@ -1,11 +1,11 @@
-from tailsets.families.axes import FROM_ZERO
-from tailsets.families.boxes import Boxes
+from tailsets.families.boxes import PlaneBoxes
+from tailsets.families.extents import FROM_ZERO
 
 
-class Quadrants(Boxes):
+class Quadrants(PlaneBoxes):
     """The sets [0, right] × [0, top] of the unit square."""
 
-    kinds = (FROM_ZERO, FROM_ZERO)
+    extents = (FROM_ZERO, FROM_ZERO)
     dimension = 2
     vc_dimension = 2
     parameters = ("right", "top")

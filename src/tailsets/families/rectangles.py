@@ -1,12 +1,16 @@
-from tailsets.families.axes import BETWEEN
-from tailsets.families.boxes import Boxes
+from tailsets.families.boxes import PlaneBoxes
+from tailsets.families.exact import lone_point_log_tail
+from tailsets.families.extents import BETWEEN
 
 
-class Rectangles(Boxes):
+class Rectangles(PlaneBoxes):
     """The sets [left, right] × [bottom, top] of the unit square."""
 
-    kinds = (BETWEEN, BETWEEN)
+    extents = (BETWEEN, BETWEEN)
     dimension = 2
     vc_dimension = 4
     parameters = ("left", "right", "bottom", "top")
     axes = (0, 0, 1, 1)
+
+    def exact_log_tail(self, n: int, eps: float, side: str) -> float | None:
+        return lone_point_log_tail(n, eps, side)

@@ -1,5 +1,6 @@
-"""Where the points live, and their law μ."""
+"""Where the points live, and their law μ. Nothing else draws a point or knows how mass is spread."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -10,8 +11,26 @@ from tailsets.families.arrays import Array
 from tailsets.families.ties import MASS_TOLERANCE
 
 
+class Space(ABC):
+    """A law μ. Families can be joined only if their spaces are equal."""
+
+    dimension: int
+
+    @abstractmethod
+    def draw(self, n: int, rng: np.random.Generator) -> Array:
+        """An (n, dimension) array of independent points."""
+
+    @abstractmethod
+    def points(self, sample: ArrayLike) -> Array:
+        """`sample` as such an array, checked to lie in the space."""
+
+    @abstractmethod
+    def quadrature(self, size: int) -> tuple[Array, Array]:
+        """About `size` fixed points and their weights, whose sum over a set is near its mass."""
+
+
 @dataclass(frozen=True)
-class Cube:
+class Cube(Space):
     """The uniform law on the unit interval, square or cube."""
 
     dimension: int
@@ -20,15 +39,18 @@ class Cube:
         return rng.random((n, self.dimension))
 
     def points(self, sample: ArrayLike) -> Array:
-        """`sample` as an (n, dimension) array, checked to lie in the cube."""
         points = as_rows(sample, self.dimension)
         if not ((points >= 0) & (points <= 1)).all():
             raise ValueError("sample must lie in [0, 1] on every axis")
         return points
 
+    def box_masses(self, sides: Array) -> Array:
+        """μ of each box of a (boxes × axes × 2) array of starts and ends."""
+        return (sides[:, :, 1] - sides[:, :, 0]).clip(0).prod(axis=1)
+
     @cache  # noqa: B019
     def quadrature(self, size: int) -> tuple[Array, Array]:
-        """Evenly spread points and their weights: midpoints on one axis, irrational steps on the rest."""
+        """Midpoints on one axis, irrational steps on the rest."""
         primes = (5, 2, 3, 7, 11, 13, 17)[: self.dimension - 1]
         steps = [1 / size, *((1 + np.sqrt(primes)) / 2)]
         # The shift keeps a midpoint off the edge of a set with round parameters.
@@ -36,7 +58,7 @@ class Cube:
 
 
 @dataclass(frozen=True)
-class Atoms:
+class Atoms(Space):
     """A law on the atoms 0, 1, 2, …; a point is an atom's index."""
 
     probabilities: tuple[float, ...]

@@ -10,8 +10,6 @@ import numpy as np
 from tailsets import checks
 from tailsets.families import ties
 from tailsets.families.base import MASS_TOLERANCE, Family, Member, Piece
-from tailsets.families.net import Design, Net, PointNet
-from tailsets.families.spaces import Array
 from tailsets.tails.rate import relative_entropy
 
 # Masses whose n·H is this far above the least carry e⁻⁴⁰ of the tail, and get no net.
@@ -43,6 +41,11 @@ class CriticalSets:
         near = np.flatnonzero(n * (np.array(self.rates) - self.rate) < _NEGLIGIBLE)
         padded = (0.0, *self.masses, 1 - self.eps)
         return padded[near[0]], padded[near[-1] + 2]
+
+    def check_matches(self, family: Family, eps: float) -> None:
+        """Refuse to stand for the critical sets of another family, side or ε."""
+        if ties.checked_eps(self.eps) != eps or self.family.pieces != family.pieces:
+            raise ValueError("critical must come from critical_sets with the same family, eps and side")
 
     def to_dict(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in ("eps", "mass", "pinned", "dimension")}
@@ -156,25 +159,3 @@ class Near:
 
     def __call__(self, worst: Member) -> bool:
         return any(ties.at_most(one.distance(worst), self.radius) for one in self.sets) != self.outside
-
-    def narrow(self, net: Net, design: Design) -> None:
-        """Keep the net's sets in and just around the part, so that few draws fall elsewhere."""
-        assert isinstance(net, PointNet)
-        points, weights = net.question.family.space.quadrature(1024)
-        centres = np.array([one.contains(points) for one in self.sets])
-        kept = []
-        for piece, rows in zip(net.pieces, net.by_piece, strict=True):
-            chunks = np.array_split(rows, 1 + len(rows) // 1024)
-            inside = (piece.family.contains(chunk, points) != piece.complement for chunk in chunks)
-            gap = np.concatenate([_least_distance(chunk, centres, weights) for chunk in inside]) - self.radius
-            own = [] if self.outside else [one.row for one in self.sets if one.piece == piece]
-            kept.append(
-                np.vstack([rows[ties.at_most(-gap if self.outside else gap, 1 / design.steps)], *own])
-            )
-        if any(map(len, kept)):
-            net.keep(kept)
-
-
-def _least_distance(sets: Array, centres: Array, weights: Array) -> Array:
-    shared = sets @ (centres * weights).T
-    return ((sets @ weights)[:, None] + centres @ weights - 2 * shared).min(axis=1)

@@ -12,8 +12,8 @@ from tailsets.families.base import Family
 from tailsets.tails.bounds import log_vc_bound
 from tailsets.tails.localisation import critical_sets, sided
 from tailsets.tails.probability import MOST_POINTS, Tail, exact_tail, tail_probability
-from tailsets.tails.samplers import Tilt
-from tailsets.tails.tally import Progress
+from tailsets.tails.rate import Tilt
+from tailsets.tails.sampling.tally import Progress
 
 # A simulated tail counts as below δ only if it is this many standard errors below.
 _STANDARD_ERRORS = 3.0

@@ -10,20 +10,21 @@ import numpy as np
 from tailsets import checks
 from tailsets.confidence import Z95
 from tailsets.families import ties
-from tailsets.families.base import Family
-from tailsets.families.net import Question, net_type
+from tailsets.families.base import BasicFamily, Family
 from tailsets.printing import format_probability
-from tailsets.tails import samplers
-from tailsets.tails.laws import exact_log_tail
 from tailsets.tails.localisation import CriticalSets, Near, critical_sets, sided
-from tailsets.tails.tally import Progress, Tally, run
+from tailsets.tails.question import MOST_POINTS, Question
+from tailsets.tails.sampling import samplers
+from tailsets.tails.sampling.nets import net_type
+from tailsets.tails.sampling.tally import Progress, Tally, run
 
 METHODS = ("auto", "exact", "mixture", "tilt", "naive")
-MOST_POINTS = 10**9
 MOST_DRAWS = 10**10
 # The default budget allows a draw this variance, relative to ρ². A sound net has under 20.
 _MOST_VARIANCE = 1000
+_ROUGHEST_BUDGET = 0.2  # a rougher run still needs its 200 hits, so it gets the budget of this `rel_error`
 _COARSE_VARIANCE = 50
+# With fewer effective draws, or one draw this heavy, their mean is too far from normal for an interval.
 _LEAST_EFFECTIVE_DRAWS = 30
 _LARGEST_SHARE = 0.1
 
@@ -93,59 +94,109 @@ def tail_probability(
     """
     n, eps = checks.whole("n", n, 1, MOST_POINTS), ties.checked_eps(eps)
     question = Question(sided(family, side), n, eps, where)
+    if critical:
+        critical.check_matches(question.family, eps)
+    if where and any(one.piece not in question.family.pieces for one in where.sets):
+        raise ValueError("where must name sets of this family, on this side")
+    return answer(
+        question,
+        method,
+        rel_error,
+        draws,
+        rng,
+        workers=workers,
+        critical=critical,
+        fineness=fineness,
+        max_draws=max_draws,
+        progress=progress,
+    )
+
+
+def answer(
+    question: Question,
+    method: str = "auto",
+    rel_error: float = 0.05,
+    draws: int | None = None,
+    rng: Any = 0,
+    *,
+    workers: int = 1,
+    critical: CriticalSets | None = None,
+    fineness: float = 1.0,
+    max_draws: int | None = None,
+    progress: Progress | None = None,
+) -> Tail:
+    """As `tail_probability`, and also for an ε ≤ 0: the worst set of a finite family can fall short."""
     checks.choice("method", method, METHODS)
     checks.fraction("rel_error", rel_error)
     checks.positive("fineness", fineness, 100)
     workers, generator = checks.whole("workers", workers, 1, 1024), checks.generator(rng)
-    budget = min(MOST_DRAWS, ties.ceil(_MOST_VARIANCE * (Z95 / min(rel_error, 0.2)) ** 2))
-    for name, limit in (("max_draws", max_draws), ("draws", draws)):
-        budget = budget if limit is None else checks.whole(name, limit, 2, MOST_DRAWS)
-    if critical and (
-        ties.checked_eps(critical.eps) != eps or critical.family.pieces != question.family.pieces
-    ):
-        raise ValueError("critical must come from critical_sets with the same family, eps and side")
-    if where and any(one.piece not in question.family.pieces for one in where.sets):
-        raise ValueError("where must name sets of this family, on this side")
+    budget = _budget(rel_error, draws, max_draws)
+    family, n, eps, where = question.family, question.n, question.eps, question.where
 
-    if method in ("auto", "exact") and not where and (known := exact_tail(question.family, n, eps)):
-        return known
-    critical = critical or critical_sets(question.family, eps)
-    # No set can deviate this far, or only by a tie.
-    if not critical.sets or n * (1 - critical.masses[0] * math.isfinite(family.size)) <= question.target:
-        return Tail.exactly(-math.inf)
-    if method == "exact":
-        raise ValueError(f"method must be a simulation here: no exact law is known for {question.family}")
-    checks.whole(f"n, for {question.family.name},", n, 1, net_type(question).most_points)
+    if eps <= 0:
+        if math.isinf(family.size):
+            return Tail.exactly(0.0)
+        # No set is critical, and the event is common.
+        first = family.pieces[0]
+        method, sampler = "naive", samplers.naive(question, first.member(first.family.net(1)[0]))
+    else:
+        if method in ("auto", "exact") and not where and (known := exact_tail(family, n, eps)):
+            return known
+        critical = critical or critical_sets(family, eps)
+        if _is_impossible(question, critical):
+            return Tail.exactly(-math.inf)
+        if method == "exact":
+            raise ValueError(f"method must be a simulation here: no exact law is known for {family}")
+        checks.whole(f"n, for {family.name},", n, 1, most_points(family, where=where is not None))
+        method = "mixture" if method == "auto" else method
+        sampler = _sampler(method, question, critical, fineness, generator)
 
-    method = "mixture" if method == "auto" else method
-    sampler = _sampler(method, question, critical, where, fineness, generator)
     goal = rel_error if draws is None else None
     tally = run(sampler, goal, budget, generator, workers, progress)
-    return summarise(tally, sampler, method, goal, netted=not where and math.isinf(family.size))
+    return _summarise(tally, sampler, method, goal, netted=not where and math.isinf(family.size))
+
+
+def most_points(family: Family, side: str = "upper", where: bool = False) -> int:
+    """The largest n at which a family can be simulated: its whole tail or, with `where`, a part of it."""
+    return net_type(sided(family, side), finds_worst=where).most_points
 
 
 def exact_tail(family: Family, n: int, eps: float) -> Tail | None:
-    log_p = exact_log_tail(Question(family, n, eps))
-    return None if log_p is None else Tail.exactly(log_p)
+    """The upper tail, where the family knows a law."""
+    sides: dict[BasicFamily, str] = {}
+    for piece in family.pieces:
+        sides[piece.family] = "both" if piece.family in sides else "lower" if piece.complement else "upper"
+    laws = [basic.exact_log_tail(n, eps, side) for basic, side in sides.items()]
+    # The tail of a union is known only if that of one of its families is certain.
+    known = [law for law in laws if law is not None and (len(laws) == 1 or law == 0)]
+    return Tail.exactly(known[0]) if known else None
+
+
+def _budget(rel_error: float, draws: int | None, max_draws: int | None) -> int:
+    budget = min(MOST_DRAWS, ties.ceil(_MOST_VARIANCE * (Z95 / min(rel_error, _ROUGHEST_BUDGET)) ** 2))
+    for name, limit in (("max_draws", max_draws), ("draws", draws)):
+        budget = budget if limit is None else checks.whole(name, limit, 2, MOST_DRAWS)
+    return budget
+
+
+def _is_impossible(question: Question, critical: CriticalSets) -> bool:
+    """Whether even the lightest set, with all the points in it, at best ties with ε."""
+    if not critical.sets:
+        return True
+    lightest = critical.masses[0] if math.isfinite(question.family.size) else 0.0
+    return question.n * (1 - lightest) <= question.target
 
 
 def _sampler(
-    method: str,
-    question: Question,
-    critical: CriticalSets,
-    where: Near | None,
-    fineness: float,
-    rng: np.random.Generator,
+    method: str, question: Question, critical: CriticalSets, fineness: float, rng: np.random.Generator
 ) -> samplers.Sampler:
+    where = question.where
     centre = where.sets[0] if where and not where.outside else critical.sets[len(critical.sets) // 2]
     if method == "tilt":
-        return samplers.single_set(question, centre, samplers.Tilt.of(centre.mass, question.eps).theta)
-    if method == "naive" or question.n * critical.rate < 2 + 2 * question.family.freedom:
-        flat = samplers.single_set(question, centre, 0.0)
-        # For an event as common as this, the best weight is the flat one.
-        if method == "naive" or len(flat.draw(64, rng)) >= 64 / (1 + question.family.freedom):
-            return flat
-    return samplers.mixture(question, critical, where, fineness)
+        return samplers.tilt(question, centre)
+    if method == "naive":
+        return samplers.naive(question, centre)
+    return samplers.best(question, centre, critical, fineness, rng)
 
 
 def _problem(tally: Tally, method: str, goal: float | None, netted: bool) -> str | None:
@@ -165,14 +216,16 @@ def _problem(tally: Tally, method: str, goal: float | None, netted: bool) -> str
     return None
 
 
-def summarise(tally: Tally, sampler: samplers.Sampler, method: str, goal: float | None, netted: bool) -> Tail:
+def _summarise(
+    tally: Tally, sampler: samplers.Sampler, method: str, goal: float | None, netted: bool
+) -> Tail:
     """The estimate and its interval, with a warning if they are not to be trusted."""
     problem = _problem(tally, method, goal, netted)
     if problem:
-        warnings.warn(problem, UnreliableEstimateWarning, stacklevel=3)
+        warnings.warn(problem, UnreliableEstimateWarning, stacklevel=4)
     log_p, error = min(tally.log_mean, 0.0), tally.rel_error
     if not tally.hits:
-        # With no hit, only unweighted draws bound the probability.
+        # With no hit, only unweighted draws bound the probability: (1 − 3/M)^M is 5%.
         low, high = -math.inf, math.log(3 / tally.draws) if method == "naive" else 0.0
     elif method == "tilt":
         low, high = log_p + (math.log1p(-error) if error < 1 else -math.inf), log_p + math.log1p(error)

@@ -12,14 +12,15 @@ from numpy.typing import ArrayLike
 
 from tailsets import checks
 from tailsets.families.base import MASS_TOLERANCE, Family, Member
-from tailsets.families.net import Question, TooFineError, net_type, tie_margin
 from tailsets.families.spaces import Array, Atoms, as_rows
+from tailsets.families.ties import tie_margin
 from tailsets.printing import format_probability
 from tailsets.tails.localisation import critical_sets, sided
 from tailsets.tails.null import ROUNDINGS, Reading, laws, rounding_step
-from tailsets.tails.probability import MOST_DRAWS, Tail, summarise, tail_probability
-from tailsets.tails.samplers import single_set
-from tailsets.tails.tally import Progress, run
+from tailsets.tails.probability import Tail, answer, most_points
+from tailsets.tails.question import Question
+from tailsets.tails.sampling.net import TooFineError
+from tailsets.tails.sampling.tally import Progress
 
 # By the number of parameters. The search for the worst set grows like n, n^1.5 and n².
 _MOST_ROWS = {1: 10**8, 2: 10**7}
@@ -93,9 +94,7 @@ def scan_test(
     sets, generator = sided(family, side), checks.generator(rng)
     points = as_rows(sample, sets.space.dimension)
     n = len(points)
-    limit = min(
-        _MOST_ROWS.get(sets.freedom, _MOST_ROWS_OTHERWISE), net_type(Question(sets, n, 0.5)).most_points
-    )
+    limit = min(_MOST_ROWS.get(sets.freedom, _MOST_ROWS_OTHERWISE), most_points(sets))
     checks.whole(f"the sample's size, for {sets.name},", n, 1, limit)
     if isinstance(sets.space, Atoms):
         if null is not None:
@@ -127,19 +126,10 @@ def scan_test(
 def _p_value(
     question: Question, rel_error: float, rng: np.random.Generator, workers: int, progress: Progress | None
 ) -> Tail:
-    family, n, eps = question.family, question.n, question.eps
-    if eps <= 0 and math.isinf(family.size):
-        return Tail.exactly(0.0)
-    if eps <= 0:
-        # A finite family's worst set can fall short of its mass, and doing no worse is common.
-        sampler = single_set(question, family.pieces[0].member([0]), 0.0)
-        return summarise(run(sampler, rel_error, MOST_DRAWS, rng), sampler, "naive", rel_error, netted=False)
     try:
-        return tail_probability(
-            family, n, eps, rel_error=rel_error, rng=rng, workers=workers, progress=progress
-        )
+        return answer(question, rel_error=rel_error, rng=rng, workers=workers, progress=progress)
     except TooFineError:
-        bound = _log_box_bound(family, n, eps)
+        bound = _log_box_bound(question.family, question.n, question.eps)
         if bound > math.log(0.01):
             raise
         return Tail(bound, (-math.inf, bound), math.inf, 0, "bound")

@@ -1,6 +1,7 @@
 """The subsets that a family cuts from a sample, and the dimensions that count them."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from tailsets import checks
 from tailsets.confidence import student_half_width
-from tailsets.families.base import MASS_TOLERANCE, Family
-from tailsets.families.spaces import Array
+from tailsets.families import ties
+from tailsets.families.arrays import Array, chunks, distinct_rows
+from tailsets.families.base import Family, Piece
 
 # By the number of parameters: a trace has about n to that power subsets, of n points each.
 _MOST_POINTS = {1: 5000, 2: 200}
@@ -19,18 +21,18 @@ _MOST_POINTS_OTHERWISE = 50
 
 def trace(family: Family, sample: ArrayLike) -> Array:
     """Tr(Γ, x): the distinct subsets C ∩ x, as a boolean (subsets × points) array."""
-    points, subsets = family.space.points(sample), []
-    for piece in family.pieces:
-        basic = piece.family
-        limit = _MOST_POINTS.get(len(basic.parameters), _MOST_POINTS_OTHERWISE)
-        checks.whole(f"the sample's size, for a trace of {basic.name},", len(points), 1, limit)
-        sets = basic.witnesses(points)
-        sets = sets[basic.mass(sets) <= basic.max_mass + MASS_TOLERANCE]
-        for chunk in np.array_split(sets, 1 + len(sets) * len(points) // 4_000_000):
-            subsets.append(np.packbits(basic.contains(chunk, points) != piece.complement, axis=1))
-    packed = np.ascontiguousarray(np.concatenate(subsets))
-    distinct = np.unique(packed.view(f"V{packed.shape[1]}"))
-    return np.unpackbits(distinct.view(np.uint8).reshape(len(distinct), -1), axis=1, count=len(points)) > 0
+    points = family.space.points(sample)
+    return distinct_rows((part for piece in family.pieces for part in _cut(piece, points)), len(points))[0]
+
+
+def _cut(piece: Piece, points: Array) -> Iterator[Array]:
+    """The subsets that a piece cuts, in parts and with repeats."""
+    basic = piece.family
+    limit = _MOST_POINTS.get(len(basic.parameters), _MOST_POINTS_OTHERWISE)
+    checks.whole(f"the sample's size, for a trace of {basic.name},", len(points), 1, limit)
+    sets = basic.witnesses(points)
+    for chunk in chunks(sets[ties.at_most(basic.mass(sets), basic.max_mass)], len(points)):
+        yield piece.contains(chunk, points)
 
 
 def empirical_vc_dimension(family: Family, sample: ArrayLike) -> int:

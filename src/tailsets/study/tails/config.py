@@ -8,21 +8,19 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from tailsets.families.net import Question, net_type
 from tailsets.study.settings import Count, Fraction, Name, Positive, Section, Several, Whole, distinct
 from tailsets.study.tails.sources import checked_source, label, load_family
-from tailsets.tails.probability import exact_tail
+from tailsets.tails.probability import MOST_DRAWS, exact_tail, most_points
+from tailsets.tails.question import MOST_POINTS
 
-MAX_N = 10**9
 MAX_CELLS = 100_000
-MAX_DRAWS = 10**10
 
 Source = Annotated[str, AfterValidator(checked_source)]
 AnyCase = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
 Side = Annotated[Literal["upper", "lower", "both"], AnyCase]
 Method = Annotated[Literal["exact", "mixture", "tilt", "naive"], AnyCase]
 Mass = Annotated[Positive, Field(le=1)]
-Draws = Annotated[Whole, Field(ge=2, le=MAX_DRAWS)]
+Draws = Annotated[Whole, Field(ge=2, le=MOST_DRAWS)]
 
 
 class Span(Section):
@@ -50,7 +48,7 @@ class Experiment(Section):
     max_mass: Annotated[Several[Mass], Field(min_length=1)] = [1.0]
     side: Side = "upper"
     eps: Annotated[Several[Fraction], Field(min_length=1)]
-    n: Several[Annotated[Count, Field(le=MAX_N)]] = []
+    n: Several[Annotated[Count, Field(le=MOST_POINTS)]] = []
     n_eps2: Annotated[Several[Positive], BeforeValidator(_spread)] = []
     methods: Annotated[Several[Method], Field(min_length=1)] = ["mixture"]
     rel_error: Fraction = 0.05
@@ -83,8 +81,10 @@ class Experiment(Section):
             distinct(getattr(self, key), key)
         for eps in self.eps:
             for value in (min(self.n_eps2), max(self.n_eps2)) if self.n_eps2 else ():
-                if not 0.5 < value / eps / eps <= MAX_N:
-                    raise ValueError(f"n_eps2 = {value:g} at eps = {eps:g} needs an n outside 1 to {MAX_N:,}")
+                if not 0.5 < value / eps / eps <= MOST_POINTS:
+                    raise ValueError(
+                        f"n_eps2 = {value:g} at eps = {eps:g} needs an n outside 1 to {MOST_POINTS:,}"
+                    )
         return self
 
     @model_validator(mode="after")
@@ -110,7 +110,7 @@ class Experiment(Section):
             probe = "exact" in self.methods and max_mass == max(self.max_mass)
             if probe and exact_tail(family, sizes[0], eps) is None:
                 raise ValueError(f"methods holds 'exact', but no law is known for {label(source)} here")
-            limit = net_type(Question(family, sizes[-1], eps, bool if self.radius else None)).most_points
+            limit = most_points(family, where=bool(self.radius))
             if self.methods != ["exact"] and sizes[-1] > limit:
                 raise ValueError(
                     f"n reaches {sizes[-1]:,}, and the limit for {label(source)} here is {limit:,}"

@@ -7,10 +7,10 @@ level with cells one step wide is the net; levels go on until a box exceeds or n
 
 import math
 
-from tailsets.families.count_grid import Work, accumulate, cut, fullest_strip, place, refine, retire
-from tailsets.families.grid_boxes import Setting, Shape, scan
-from tailsets.families.spaces import Array
+from tailsets.families.arrays import Array
 from tailsets.jit import inlined, kernel
+from tailsets.tails.sampling.count_grid import Work, accumulate, cut, fullest_strip, place, refine, retire
+from tailsets.tails.sampling.grid_boxes import Setting, Shape, scan
 
 # The k points left undecided between grid boxes lift a box above the best of them by more than
 # √(safety · k) with a chance of order exp(−2 · safety), by the Dvoretzky–Kiefer–Wolfowitz inequality.

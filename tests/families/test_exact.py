@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from tailsets.tails import exact
-from tailsets.tails.exact import arc_log_tail, half_line_log_tail
+from tailsets.families import exact
+from tailsets.families.exact import arc_log_tail, half_line_log_tail
 
 HALF_LINES = [
     (1, 1, 0.3, -0.35667494393873),

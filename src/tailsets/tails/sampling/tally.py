@@ -9,8 +9,8 @@ import numpy as np
 
 from tailsets.confidence import Z95
 from tailsets.families import ties
-from tailsets.families.spaces import Array
-from tailsets.tails.samplers import Sampler
+from tailsets.families.arrays import Array
+from tailsets.tails.sampling.samplers import Sampler
 
 Progress = Callable[[int, int], None]
 _LEAST_HITS = 200

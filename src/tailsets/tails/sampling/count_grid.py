@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tailsets.families.binomial import binomial, thin
-from tailsets.families.spaces import Array
+from tailsets.families.arrays import Array
 from tailsets.jit import inlined, routine
+from tailsets.tails.sampling.binomial import binomial, thin
 
 
 class Axis(NamedTuple):

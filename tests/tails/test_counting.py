@@ -6,9 +6,13 @@ import pytest
 from scipy import stats
 
 import tailsets as ts
-from tailsets.families.binomial import thin
-from tailsets.families.box_net import BoxNet
-from tailsets.families.net import Design, PointNet, Question, net_type
+from tailsets.families.extents import parameters_of
+from tailsets.tails.question import Question
+from tailsets.tails.sampling.binomial import thin
+from tailsets.tails.sampling.box_net import BoxNet
+from tailsets.tails.sampling.net import Design
+from tailsets.tails.sampling.nets import net_type
+from tailsets.tails.sampling.point_net import PointNet
 
 
 @numba.njit
@@ -47,8 +51,9 @@ FAMILIES = [*BOXES, *(~box for box in BOXES), ts.HalfLines() | ~ts.Arcs(0.2), FI
 def test_counts_exceed_as_often_as_points(family, n, eps):
     question, rng = Question(family, n, eps), np.random.default_rng(n)
     centre = ts.critical_sets(family, eps).sets[-1]
-    table = []
-    for kind, size in ((net_type(question), 5000), (PointNet, 500)):
+    counting, table = net_type(family, finds_worst=False), []
+    assert counting is not PointNet
+    for kind, size in ((counting, 5000), (PointNet, 500)):
         net = kind(question, Design(8))
         # Counts around the threshold leave the outcome most in doubt.
         counts = int(n * (centre.mass + eps)) - np.arange(size) % 5 * (1 + n // 200) + 1
@@ -63,7 +68,7 @@ def test_a_survey_lists_each_net_set_above_its_floor(family):
     """With all points in one cell of the net's grid, every net set's count is known."""
     n, steps, basic = 3, 6, family.pieces[0].family
     net = BoxNet(Question(family, n, 0.01), Design(steps))
-    cell = np.array([[0, 1, 0, 1]])[:, basic._free] / steps
+    cell = parameters_of(basic.extents, np.tile([0, 1 / steps], (1, basic.dimension, 1)))
     inside = np.array([0 if family.pieces[0].complement else n])
     survey = net.survey(net.rows(0, cell), inside, np.random.default_rng(0), listing=True)
     # Drawing far more sets than there are finds them all.

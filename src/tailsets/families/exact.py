@@ -69,6 +69,11 @@ def arc_log_tail(n: int, eps: float) -> float | None:
     return min(_log_sum(log_term, math.ceil(n - level), eps), 0.0)
 
 
+def lone_point_log_tail(n: int, eps: float, side: str) -> float | None:
+    """For sets that shrink onto any one point, whose excess is 1: the tail is certain if nε is less."""
+    return 0.0 if side != "lower" and n * eps + ties.tie_margin(n) < 1 else None
+
+
 def _decimal(value: float) -> Fraction:
     """The shortest decimal that gives this float, so that 0.1 + 0.2 is 0.3."""
     return Fraction(repr(value))

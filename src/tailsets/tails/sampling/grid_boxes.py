@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 
-from tailsets.families.axes import AROUND
-from tailsets.families.count_grid import Work
-from tailsets.families.spaces import Array
+from tailsets.families.arrays import Array
 from tailsets.jit import inlined, instruction
+from tailsets.tails.sampling.count_grid import Work
 
 
 class Setting(NamedTuple):
@@ -226,7 +225,7 @@ def scan(
     target, density, steps = setting.target, setting.density, setting.steps
     lists = setting.listing and cell == 1
     reach = cell + 1 if setting.listing and cell > 1 and slack > 0 else cell
-    around, anchored, exceeds = shape.y_kind == AROUND, shape.y_ends == 1, False
+    around, anchored, exceeds = shape.y_kind == 1, shape.y_ends == 1, False
     # However a box is resized, an excess needs so many points and a deficit allows so many. Without these
     # limits, a tie with the target would be split for ever.
     least_points = target if shape.sign > 0 and slack == 0 else -np.inf

@@ -1,21 +1,27 @@
 """The net of a family of boxes: all the boxes of a grid, in classes of like width and height."""
 
 import math
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
-from tailsets.families import ties, zoom
-from tailsets.families.axes import AROUND, BETWEEN, FREE_ENDS
-from tailsets.families.base import Member
-from tailsets.families.count_grid import workspace
-from tailsets.families.grid_boxes import Setting, Shape, floor
-from tailsets.families.net import Classes, Design, Net, Survey, TooFineError, tie_margin
-from tailsets.families.spaces import Array
+from tailsets.families import ties
+from tailsets.families.arrays import Array
+from tailsets.families.base import Family, Member
+from tailsets.families.extents import AROUND, BETWEEN, FROM_ZERO, Extent, in_plane, sides_of
+from tailsets.families.spaces import Cube
+from tailsets.families.structures import AllBoxes
+from tailsets.families.ties import tie_margin
 from tailsets.jit import kernel
+from tailsets.tails.sampling import zoom
+from tailsets.tails.sampling.count_grid import workspace
+from tailsets.tails.sampling.grid_boxes import Setting, Shape, floor
+from tailsets.tails.sampling.net import Classes, Design, Net, Survey, TooFineError
 
-if TYPE_CHECKING:
-    from tailsets.families.boxes import Boxes
+_COUNTABLE = [
+    AllBoxes(extents)
+    for extents in [(FROM_ZERO,), (BETWEEN,), (AROUND,), (FROM_ZERO, FROM_ZERO), (BETWEEN, BETWEEN)]
+]
 
 # Past these, a class is a block of neighbouring widths and heights.
 _MOST_WIDTHS, _MOST_HEIGHTS = 512, 256
@@ -43,8 +49,10 @@ class _Sizes:
     A height is counted from the least one wanted at its width, so a block follows the curve of equal mass.
     """
 
-    def __init__(self, box: "Boxes", shape: Shape, setting: Setting, masses: tuple[float, float]) -> None:
-        self.box, self.shape, self.setting = box, shape, setting
+    def __init__(
+        self, extents: tuple[Extent, Extent], shape: Shape, setting: Setting, masses: tuple[float, float]
+    ) -> None:
+        self.extents, self.shape, self.setting = extents, shape, setting
         self.area = setting.n / setting.density
         least, most = masses if shape.sign > 0 else (1 - masses[1], 1 - masses[0])
         self._least, self._most = least * self.area, min(most * self.area, shape.most_area)
@@ -70,7 +78,7 @@ class _Sizes:
         highest = self._most / (widths - self.shape.x_ends).clip(1e-200) + self.shape.y_ends + 1
         return ties.floors(highest.clip(max=self.setting.steps))
 
-    def _places(self, kind: int, lengths: Array) -> Array:
+    def _places(self, kind: Extent, lengths: Array) -> Array:
         """The number of places on an axis for a side of each length."""
         steps = self.setting.steps
         return (lengths <= steps) * (
@@ -79,7 +87,7 @@ class _Sizes:
 
     def _describe(self, width: Array, height: Array, sizes: Array) -> Classes:
         mass = (width * height / self.area).clip(max=1)
-        places = self._places(self.box.kinds[0], width) * self._places(self.box.kinds[1], height)
+        places = self._places(self.extents[0], width) * self._places(self.extents[1], height)
         surplus = (width * height - self.shape.most_area).clip(0) * self.setting.density
         return Classes(
             mass=mass if self.shape.sign > 0 else 1 - mass,
@@ -101,22 +109,27 @@ class _Sizes:
         width = self._width[classes] + rng.integers(self._widths, size=len(classes))
         height = self._lowest(width) + self._offset[classes] + (rng.random(len(classes)) * heights) // 1
         steps, columns = self.setting.steps, []
-        for kind, length in zip(self.box.kinds, (width.clip(max=steps), height.clip(max=steps)), strict=True):
+        for kind, length in zip(self.extents, (width.clip(max=steps), height.clip(max=steps)), strict=True):
             start = np.floor(rng.random(len(length)) * self._places(kind, length))
             end = start + length
-            columns += [start, np.where(end > steps, end - steps, end)][2 - FREE_ENDS[kind] :]
+            columns += [start, np.where(end > steps, end - steps, end)][2 - kind.free_ends :]
         return np.column_stack(columns) / steps, self._describe(width, height, self._widths * heights)
 
 
 class BoxNet(Net):
+    @staticmethod
+    def suits(family: Family, finds_worst: bool) -> bool:
+        countable = all(piece.family.structure() in _COUNTABLE for piece in family.pieces)
+        return countable and family.space == Cube(family.space.dimension) and not finds_worst
+
     def _build(self, design: Design) -> None:
         self._dimension = self.question.family.space.dimension
-        self._boxes = [cast("Boxes", piece.family) for piece in self.pieces]
+        self._boxes = [in_plane(cast(AllBoxes, piece.family.structure()).extents) for piece in self.pieces]
         self.steps = min(design.steps, _MOST_STEPS[self._dimension])
         n, area = self.question.n, float(self.steps**self._dimension)
-        ends = np.array([[FREE_ENDS[kind] for kind in box.kinds] for box in self._boxes])
+        ends = np.array([[kind.free_ends for kind in box] for box in self._boxes])
         x_ends, y_ends = ends.max(axis=0).tolist()
-        largest = min(design.masses[1], max(box.max_mass for box in self._boxes))
+        largest = min(design.masses[1], max(piece.family.max_mass for piece in self.pieces))
         if x_ends == 2 and largest < _LEAST_RECTANGLE and self.steps > 200:
             raise TooFineError(self.question)
         sure = n * (x_ends + y_ends) / self.steps
@@ -139,8 +152,8 @@ class BoxNet(Net):
         )
         self._sizes = []
         for free, box, piece in zip(ends, self._boxes, self.pieces, strict=True):
-            most_area = ties.as_typed(box.max_mass * area)
-            shape = Shape(*map(float, [*free, box.kinds[1], 1 - 2 * piece.complement, most_area]))
+            most_area = ties.as_typed(piece.family.max_mass * area)
+            shape = Shape(*map(float, [*free, box[1].wraps, 1 - 2 * piece.complement, most_area]))
             self._sizes.append(_Sizes(box, shape, self._setting, design.masses))
         classes = [sizes.classes() for sizes in self._sizes]
         self._first = np.cumsum([0, *(len(one.mass) for one in classes)])
@@ -172,7 +185,10 @@ class BoxNet(Net):
         boxes, flipped = np.empty((len(sets), 4)), np.empty(len(sets), dtype=bool)
         for index, piece in enumerate(self.pieces):
             own = sets[:, 0] == index
-            boxes[own], flipped[own] = self._boxes[index].sides(sets[own, 1:]), piece.complement
+            boxes[own], flipped[own] = (
+                sides_of(self._boxes[index], sets[own, 1:]).reshape(-1, 4),
+                piece.complement,
+            )
         # An arc through zero is the complement of an interval.
         flipped ^= boxes[:, 2] > boxes[:, 3]
         boxes[:, 2], boxes[:, 3] = np.minimum(*boxes.T[2:]), np.maximum(*boxes.T[2:])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from tailsets.families.spaces import Array
+from tailsets.families.arrays import Array
 from tailsets.jit import inlined, instruction, routine
 
 # Up to here, counting random bits beats rejection.

@@ -1,0 +1,24 @@
+"""What a family can say of its sets beyond `contains`, so that a sample can be judged from counts alone."""
+
+from dataclasses import dataclass
+
+from tailsets.families.arrays import Array
+from tailsets.families.extents import Extent
+
+
+class Structure:
+    """A description of all the sets of a family. Each kind of net knows which ones it can use."""
+
+
+@dataclass(frozen=True)
+class AllBoxes(Structure):
+    """Every box with these extents and a mass of at most `max_mass`. Its parameters are its free ends."""
+
+    extents: tuple[Extent, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ListedSets(Structure):
+    """The rows of a boolean (sets × atoms) array. A set's one parameter is the index of its row."""
+
+    membership: Array

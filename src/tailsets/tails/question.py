@@ -1,0 +1,25 @@
+"""The event whose probability is wanted. A set's *excess* is its count less n times its mass."""
+
+from dataclasses import dataclass
+
+from tailsets.families.base import Family
+from tailsets.families.ties import tie_margin
+from tailsets.tails.localisation import Near
+
+# Counts are 32-bit integers.
+MOST_POINTS = 10**9
+
+
+@dataclass(frozen=True)
+class Question:
+    """Does some set of `family` hold more than its mass plus `eps` of a sample of size `n`?"""
+
+    family: Family
+    n: int
+    eps: float
+    where: Near | None = None  # if given, the worst set must also lie there
+
+    @property
+    def target(self) -> float:
+        """The excess to beat."""
+        return self.n * self.eps + tie_margin(self.n)

@@ -1,0 +1,13 @@
+"""The kinds of net, the fastest first."""
+
+from tailsets.families.base import Family
+from tailsets.tails.sampling.atom_net import AtomNet
+from tailsets.tails.sampling.box_net import BoxNet
+from tailsets.tails.sampling.net import Net
+from tailsets.tails.sampling.point_net import PointNet
+
+NETS: tuple[type[Net], ...] = (BoxNet, AtomNet, PointNet)
+
+
+def net_type(family: Family, finds_worst: bool) -> type[Net]:
+    return next(kind for kind in NETS if kind.suits(family, finds_worst))

@@ -1,0 +1,91 @@
+"""The net of any family. It draws all n points, and asks the family for their worst set and its counts."""
+
+import numpy as np
+
+from tailsets.families import ties
+from tailsets.families.arrays import Array, chunks
+from tailsets.families.base import Family, Piece
+from tailsets.tails.localisation import Near
+from tailsets.tails.sampling.net import Design, ListedNet, Survey
+
+# Limits on memory. A family's whole net is built before most of it is dropped.
+_MOST_SETS = 200_000
+_MOST_BUILT_PER_KEPT = 20
+_FIRST_STEPS = 8
+# Distances to a part need only be as good as a step of the net.
+_QUADRATURE_POINTS = 1024
+
+
+class PointNet(ListedNet):
+    most_points = 10**6
+
+    @staticmethod
+    def suits(family: Family, finds_worst: bool) -> bool:
+        return True
+
+    def _build(self, design: Design) -> None:
+        sets = self._finest(design)
+        if design.part:
+            around = [
+                self._around(design.part, *pair, design.steps) for pair in zip(self.pieces, sets, strict=True)
+            ]
+            sets = around if any(map(len, around)) else sets
+        self._list(sets)
+        self.batch = self._batch_of(len(self.sets), 4, 32)
+        self._counters = [
+            (piece, piece.family.counter(rows))
+            for piece, rows in zip(self.pieces, sets, strict=True)
+            if len(rows)
+        ]
+
+    def _finest(self, design: Design) -> list[Array]:
+        """Each piece's sets at the most steps that fit. Growing in stages never builds far too many."""
+        self.steps = min(_FIRST_STEPS, design.steps)
+        while True:
+            built = [piece.family.net(self.steps) for piece in self.pieces]
+            sets = [self._wanted(*pair, design.masses) for pair in zip(self.pieces, built, strict=True)]
+            size = max(sum(map(len, sets)), sum(map(len, built)) / _MOST_BUILT_PER_KEPT)
+            room = (_MOST_SETS / size) ** (1 / self.question.family.freedom)
+            steps = min(design.steps, ties.floor(self.steps * room))
+            if steps <= self.steps:
+                return sets
+            self.steps = steps
+
+    def _wanted(self, piece: Piece, sets: Array, masses: tuple[float, float]) -> Array:
+        """The members within two steps of these masses, or else the lightest set."""
+        mass = piece.family.mass(sets)
+        wanted = ties.at_most(masses[0] - 2 / self.steps, piece.flip(mass))
+        wanted &= ties.at_most(piece.flip(mass), masses[1] + 2 / self.steps)
+        wanted &= ties.at_most(mass, piece.family.max_mass)
+        return sets[wanted] if wanted.any() else sets[[ties.first_greatest(-mass)]]
+
+    def _around(self, part: Near, piece: Piece, sets: Array, steps: int) -> Array:
+        """The sets in the part or within a step of it, so that few draws fall elsewhere."""
+        points, weights = piece.family.space.quadrature(_QUADRATURE_POINTS)
+        centres = np.array([one.contains(points) for one in part.sets])
+        inside = (piece.contains(chunk, points) for chunk in chunks(sets, len(points)))
+        distances = np.concatenate([_least_distance(chunk, centres, weights) for chunk in inside])
+        if part.outside:
+            return sets[ties.at_most(part.radius - 1 / steps, distances)]
+        own = [one.row for one in part.sets if one.piece == piece]
+        return np.vstack([sets[ties.at_most(distances, part.radius + 1 / steps)], *own])
+
+    def survey(self, sets: Array, counts: Array, rng: np.random.Generator, listing: bool) -> Survey:
+        n, exceeds, seen = self.question.n, np.zeros(len(sets), dtype=bool), [np.zeros(0)]
+        for index, (row, inside) in enumerate(zip(sets, counts.tolist(), strict=True)):
+            points = self.pieces[int(row[0])].member(row[1:]).draw(inside, n - inside, rng)
+            exceeds[index] = self._exceeds(points)
+            if exceeds[index] and listing:
+                seen += [piece.flip(count(points), n) for piece, count in self._counters]
+        return self._report(exceeds, np.concatenate(seen))
+
+    def _exceeds(self, points: Array) -> bool:
+        question = self.question
+        deviation, worst = question.family.worst_set(points, beyond=question.eps)
+        return question.n * deviation > question.target and (question.where is None or question.where(worst))
+
+
+def _least_distance(sets: Array, centres: Array, weights: Array) -> Array:
+    """μ(C Δ γ) = μ(C) + μ(γ) − 2μ(C ∩ γ), for each set C and its nearest centre γ."""
+    shared = sets @ (centres * weights).T
+    return ((sets @ weights)[:, None] + centres @ weights - 2 * shared).min(axis=1)
