@@ -32,9 +32,9 @@ graph: $(INSTALLED)
 		| sed -E 's/color = "[^"]*"/color = "#14213d"/; s/penwidth=2/penwidth=1/' \
 		| dot -Grankdir=LR -Gnodesep=0.1 -Gpad=0.1 -Nheight=0.3 -Earrowsize=0.6 -Tsvg -o docs/workflow.svg
 
-# Removes every untracked result. The tables stay.
-clean:
-	rm -rf build .snakemake $(filter-out results/tables,$(wildcard results/*))
+# Removes the untracked records and logs, and the studies under build/. Files that the study did not write stay.
+clean: $(INSTALLED)
+	.venv/bin/python workflow/scripts/clean.py
 
 # Written last, so that an interrupted set-up is done again.
 $(INSTALLED): envs/requirements.txt pyproject.toml

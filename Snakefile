@@ -1,4 +1,4 @@
-# The study. `snakemake` makes all of it, and `snakemake <target>` one stage with what that needs.
+# The study. `snakemake` makes all of it, `snakemake <stage>` one stage, and `snakemake <path>` one file.
 # Results go to results/ and paper/ under the config's `output`. docs/results.md describes them.
 
 from snakemake.utils import min_version
@@ -13,6 +13,7 @@ report: "workflow/report/study.rst"
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/jobs.smk"
 include: "workflow/rules/localize.smk"
 include: "workflow/rules/simulate.smk"
 include: "workflow/rules/aggregate.smk"
@@ -33,4 +34,4 @@ rule all:
         rules.select.input,
         rules.figures.input,
         rules.paper.input,
-        rules.notebook.input,
+        rules.notebook.input if CONFIG.writes_our_paper else [],

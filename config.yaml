@@ -2,6 +2,10 @@
 format: 1 # The version of this file's layout.
 output: . # The folder that receives results/ and paper/.
 seed: 2024 # With a job's own parameters, this fixes its random stream.
+manuscript: auto # Our paper while this file holds its main experiments, and otherwise a neutral report.
+figures:
+  format: svg # svg, pdf or png, or a list of them.
+  style: [] # Matplotlib's styles, .mplstyle files or settings, laid over ours.
 
 # An experiment is a grid of cells: every family, max_mass, eps, n and method with every other.
 # A family is a built-in name, a CSV file of sets, or an import path such as my_sets:Discs.

@@ -3,7 +3,7 @@
     python -m benchmarks.detection FOLDER    the .npz files in FOLDER, each with X and y (1 is an anomaly)
     python -m benchmarks.detection           sets that ship with scikit-learn and river
 
-The protocol is that of `tailsets.study.extremes.detection`, over three splits.
+The protocol is that of `workflow.extremes.detection`, over three splits.
 """
 
 import argparse
@@ -22,7 +22,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
 from tailsets.angular import SmallSampleWarning
-from tailsets.study.extremes.detection import DETECTORS, split
+from workflow.extremes.detection import DETECTORS, split
 
 SPLITS = 3
 Problem = tuple[str, np.ndarray, np.ndarray]

@@ -37,6 +37,7 @@ from tailsets.plot import style
 plt.rcParams.update(
     {"figure.figsize": (7, 3.2), "figure.constrained_layout.use": True, "text.parse_math": False}
 )
+plt.rc("axes", prop_cycle=plt.cycler(color=style.PALETTE))
 
 # %% [markdown]
 # ## 1. One tail probability

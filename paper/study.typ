@@ -1,6 +1,6 @@
 // The only way for results to enter the text. The workflow writes both files from results/tables/.
 #let facts = json("findings.json").findings
-#let exhibits = json("figures/index.json").exhibits
+#let exhibits = json("exhibits.json")
 
 // Typst evaluates even a body that is never shown, so the error waits until the content is laid out.
 #let missing(name) = context panic("the text uses " + name + ", which this run did not produce")
@@ -40,14 +40,14 @@
 }
 
 #let typeset(name) = {
-  let (caption, rows) = exhibits.at(name)
+  let (caption, file, rows) = exhibits.at(name)
   let long = rows != none and rows.len() > 30
   show figure: set block(breakable: long)
   [#figure(
-      if rows == none { image("figures/" + name + ".svg") } else { ruled(rows) },
+      if rows == none { image(file) } else { ruled(rows) },
       kind: if rows == none { image } else { table },
       caption: caption,
-      placement: if long { none } else { auto },
+      placement: if long or sys.inputs.main == "report.typ" { none } else { auto },
     )#label("exhibit-" + name)]
 }
 
@@ -72,3 +72,19 @@
 #let reproduces = tag[reproduces]
 #let corrects = tag[corrects]
 #let novel = tag[new]
+
+// The look of the paper and of the report.
+#let look(body) = {
+  set page(paper: "a4", margin: (x: 2.4cm, y: 2.5cm), numbering: "1")
+  set text(font: "Libertinus Serif", size: 10.5pt, lang: "en", region: "gb")
+  set par(justify: true, leading: 0.58em, spacing: 0.95em)
+  set heading(numbering: "1.1")
+  show heading: set block(above: 1.4em, below: 0.8em)
+  show heading.where(level: 1): set text(size: 13pt)
+  show heading.where(level: 2): set text(size: 11pt)
+  show figure.where(kind: table): set figure.caption(position: top)
+  show figure.caption: caption => align(left, block(inset: (x: 0.6em), text(size: 9pt)[
+    #strong[#caption.supplement #context caption.counter.display(caption.numbering).] #caption.body
+  ]))
+  body
+}

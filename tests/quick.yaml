@@ -1,5 +1,6 @@
 # A tiny study that runs every rule: snakemake --configfile tests/quick.yaml
 output: build/quick
+manuscript: paper
 
 experiments:
   - name: table1

@@ -7,16 +7,22 @@ MISSING = "–"
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
+def settled(value: float) -> float:
+    """Without its last bits, which differ between machines and must not decide how a half is rounded."""
+    return float(f"{value:.12g}")
+
+
 def fixed(value: float, places: int = 2) -> str:
     if not math.isfinite(value):
         return MISSING
-    return f"{round(value, places) + 0.0:,.{places}f}".replace("-", "−")
+    return f"{round(settled(value), places) + 0.0:,.{places}f}".replace("-", "−")
 
 
 def rounded(value: float, digits: int = 3) -> str:
     """So many significant digits, without trailing zeros."""
     if not math.isfinite(value):
         return MISSING
+    value = settled(value)
     if value and not 1e-3 <= abs(value) < 1e5:
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
         factor = "" if float(mantissa) == 1 else f"{rounded(float(mantissa), digits)}×"
@@ -61,6 +67,12 @@ def span(values: Iterable[float], printed: Callable[[float], str] = rounded) -> 
     ordered = sorted(values)
     low, high = printed(ordered[0]), printed(ordered[-1])
     return low if low == high else f"{low} to {high}"
+
+
+def shortened(name: str, most: int = 22) -> str:
+    """A user's name on one line, short enough to leave room for the panel."""
+    name = " ".join(str(name).split())
+    return name if len(name) <= most else name[: most - 1] + "…"
 
 
 def listed(names: Iterable[object], most: int = 8) -> str:

@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import tailsets as ts
 from tailsets.angular import SmallSampleWarning
-from tailsets.study.extremes.detection import split
+from workflow.extremes.detection import split
 
 LAWS = {
     "normal": lambda rng, shape: rng.normal(size=shape),

@@ -9,15 +9,15 @@ import pandas as pd
 import pytest
 import yaml
 from scipy import stats
+from tailsets.study.extremes import jobs
 
 import tailsets as ts
 from tailsets.angular.grid import Histogram, cell_keys
 from tailsets.study.config import validated
-from tailsets.study.extremes import jobs
-from tailsets.study.extremes.deviations import worst_deviations
-from tailsets.study.extremes.logistic import Logistic
-from tailsets.study.extremes.rules import Truth
 from tailsets.study.tables import read_table
+from workflow.extremes.deviations import worst_deviations
+from workflow.extremes.logistic import Logistic
+from workflow.extremes.rules import Truth
 
 REPOSITORY = Path(__file__).parents[2]
 MODELS = [(2, 0.3, 1), (3, 0.6, 1), (3, 0.2, 3)]

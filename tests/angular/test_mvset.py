@@ -10,7 +10,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import tailsets as ts
 from tailsets.angular import VacuousRuleWarning
 from tailsets.angular.penalties import calibrated_penalty
-from tailsets.study.extremes.logistic import Logistic
+from workflow.extremes.logistic import Logistic
 
 ignore_vacuous = pytest.mark.filterwarnings("ignore::tailsets.angular.VacuousRuleWarning")
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import typst
-
-from tailsets.study import manuscript, views
 from tailsets.study.figures.registry import draw_all, slug
 from tailsets.study.findings.registry import findings, write_findings
 from tailsets.study.registry import load_tables
+
+from tailsets.study import manuscript, views
 
 ROOT = Path(__file__).parents[2]
 TAILS_TABLES = ("tails", "dimensions", "coverage", "parts", "bounds", "critical", "traces")

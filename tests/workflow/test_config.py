@@ -3,9 +3,9 @@
 import pytest
 import yaml
 from harness import REPOSITORY
+from tailsets.study.tails.config import Experiment, Span, Traces
 
 from tailsets.study.config import StudyConfig, validated
-from tailsets.study.tails.config import Experiment, Span, Traces
 
 
 def study(**changes):

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-from tailsets.io.writing import replacing
 from tailsets.study.files import read_record, write_record
 from tailsets.study.origins import code_digest
+
+from tailsets.io.writing import replacing
 from tailsets.study.tables import read_table, write_table
 
 

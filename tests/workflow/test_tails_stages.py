@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from harness import REPOSITORY
 from scipy import special, stats
-
-from tailsets.study.tables import read_table
 from tailsets.study.tails import dimensions
 from tailsets.study.tails.aggregation import LAYOUTS
 from tailsets.study.tails.localisation import localize
+
+from tailsets.study.tables import read_table
 
 # max_mass: Vayatis's V and its half-width, his K and its relative half-width, and V and K by the exact law.
 TABLE_1 = {

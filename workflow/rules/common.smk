@@ -1,90 +1,95 @@
-# What all rules share: the checked config, the folders, and the way a result is tied to its origin.
+# What all rules share: the checked config, the plan of jobs, and the way the plan is put to Snakemake.
 
 import gc
-import shlex
+import os
+import re
 import sys
+import time
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from snakemake.settings.types import DeploymentMethod
 
-from tailsets.study.config import validated
-from tailsets.io.writing import sweep_drafts
-from tailsets.study.interpreters import self_contained, shell_safe
-from tailsets.study.lock import hold_lock
-from tailsets.study.origins import Origin, code_digest, digest, file_digest
-
+SOURCE = Path(workflow.basedir)
+sys.path.insert(0, str(SOURCE))
 # Planning a large grid makes millions of lasting objects, which need not be searched for garbage so often.
 gc.set_threshold(200_000)
 
+from snakemake_logger_plugin_tailsets import FOR_THE_USER
+from tailsets.io.writing import sweep_drafts
+from tailsets.study import format1
+from tailsets.study.conda import self_contained
+from tailsets.study.lock import hold_lock
+from workflow import planning
+from workflow.config import Config
+from workflow.summary import Summary
+
 try:
-    CONFIG = validated(config)
+    CONFIG = Config.checked(config)
+    PLAN = planning.plan(CONFIG)
+    # A cluster's job reads the rules again, only to run the one step that it was sent for.
+    if workflow.is_main_process:
+        PLAN.check_ownership()
+    OUTDATED = {step.path for step in PLAN.named if workflow.is_main_process and step.is_outdated}
 except ValueError as error:
     sys.exit(f"Error: {error}")
 
-# Snakemake puts this into commands unquoted, so a folder with a space in its name would fail every script.
-sys.executable = shell_safe(sys.executable)
-
-SOURCE = Path(workflow.basedir)
-SCRIPTS = SOURCE / "workflow/scripts"
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 CONDA = str(self_contained(SOURCE / "envs/conda.yaml") if USES_CONDA else SOURCE / "envs/conda.yaml")
-RESULTS = Path(CONFIG.output) / "results"
-PAPER = Path(CONFIG.output) / "paper"
-LOGS = RESULTS / "logs"
-SHARED_CODE = [SOURCE / "envs/requirements.txt", "checks.py", "jit.py", "study/files.py"]
-# The origin of each table, by name, filled in as the rules are read.
-TABLES = {}
+COMMAND = ["python" if USES_CONDA else sys.executable, str(SOURCE / "workflow/scripts/run_job.py")]
+
+# Snakemake redoes a file that exists only if an input is newer. So an outdated file gets this one as well.
+Path(".snakemake").mkdir(exist_ok=True)
+NEWER = NamedTemporaryFile(prefix="outdated-", dir=".snakemake")
+os.utime(NEWER.name, 2 * (max([time.time(), *(path.stat().st_mtime + 1 for path in OUTDATED)]),))
 
 
 onstart:
-    hold_lock(RESULTS, local_jobs=workflow.local_exec)
-    sweep_drafts(RESULTS, PAPER)
-    # Snakemake 9.27's limit on jobs per second adds a timer for each finished job and never stops one,
-    # which took a fifth of the study's CPU time. No option turns it off, and a local run needs none.
-    if workflow.local_exec:
-        workflow.scheduler.job_rate_limiter = None
+    global SUMMARY
+    # What is written from here on must not seem older than an input.
+    os.utime(NEWER.name)
+    if hold_lock(PLAN.results, local_jobs=workflow.local_exec):
+        sweep_drafts(PLAN.results, PLAN.output / "paper")
+    else:
+        logger.warning(f"{PLAN.results} cannot be locked on this file system: start no second run in it.")
+    format1.migrate(PLAN.output)
+    PLAN.retire_dropped()
+    SUMMARY = Summary(PLAN)
 
 
-def origin(code, settings=None, after=(), files=()):
-    """What a result is made from: code (with the pins), settings, earlier origins and users' files."""
-    inputs = [earlier.key for earlier in after] + [file_digest(path) for path in files]
-    return Origin(code_digest([*SHARED_CODE, *code]), settings, digest(inputs))
+onsuccess:
+    logger.info("\n".join([*SUMMARY.lines(), f"Full log: {os.path.relpath(log[0])}"]), extra=FOR_THE_USER)
 
 
-def command(script):
-    """A script as a shell command. Short jobs are so spared the import of Snakemake that `script:` costs."""
-    words = shlex.join(["python" if USES_CONDA else sys.executable, str(SCRIPTS / script)])
-    return words.replace("{", "{{").replace("}", "}}")
+onerror:
+    logger.info(f"Finished jobs are kept. Full log: {os.path.relpath(log[0])}", extra=FOR_THE_USER)
 
 
-def unexpanded(value):
-    """A param that may hold a user's text, in which Snakemake would take braces for wildcards."""
-    return lambda wildcards: value
+def inputs(step):
+    earlier = [str(source.path) for sources in step.inputs.values() for source in sources]
+    return [*earlier, os.path.relpath(NEWER.name)] if step.path in OUTDATED else earlier
 
 
-def stamp(name, made_from):
-    """The file whose existence says that an untracked result with a fixed path is up to date."""
-    return f"{RESULTS}/stamps/{name}.{made_from.key}.json"
+class Kind:
+    """The steps of one rule. They share a folder, and the wildcard `name` tells them apart."""
 
+    def __init__(self, steps):
+        self.steps, self.first = steps, next(iter(steps.values()))
+        job, folder = self.first.job, self.first.path.parent
+        self.name = job.rule
+        # Without a wildcard, the rule can be asked for by its name.
+        name = self.first.name if len(steps) == 1 and not job.is_record else "{name}"
+        self.log = str(PLAN.log(folder, name))
+        if job.is_record:
+            self.output, self.names = str(folder / "{name}.json"), r"[^/]+"
+            return
+        self.output, self.names = str(folder / name), "|".join(map(re.escape, steps))
+        if job.caption or folder.name == "figures":
+            caption = str(SOURCE / "workflow/report/caption.rst")
+            self.output = report(self.output, caption=caption, category=folder.name.capitalize())
+        # Otherwise Snakemake deletes the previous file before the job has written the next.
+        self.output = update(self.output)
 
-def table_path(name):
-    return f"{RESULTS}/tables/{name}.csv"
-
-
-def table_stamp(name):
-    return f"{RESULTS}/tables/stamps/{name}.{TABLES[name].key}.json"
-
-
-def table_files(*names):
-    """What a rule that reads these tables takes as input."""
-    return [path for name in names for path in (table_path(name), table_stamp(name))]
-
-
-def table_output(name, made_from):
-    """Declare a table, and give the outputs of the rule that writes it."""
-    code = digest([made_from.code, code_digest(["study/tables.py"])])
-    TABLES[name] = Origin(code, made_from.settings, made_from.inputs)
-    caption = str(SOURCE / f"workflow/report/{name}.rst")
-    # Without `update`, Snakemake deletes the previous table before the job has written the next.
-    table = update(report(table_path(name), caption=caption, category="Tables"))
-    return {"table": table, "stamp": table_stamp(name)}
+    def each(self, function):
+        """A function of a step, as one of the wildcards."""
+        return lambda wildcards: function(self.steps[wildcards.get("name", self.first.name)])

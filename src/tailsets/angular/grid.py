@@ -56,6 +56,10 @@ class Histogram:
         """The logarithm of the share of the sphere that so many cells cover."""
         return math.log(cells) - log_cell_count(self.d, self.J) if cells else -math.inf
 
+    def mass_volume_curve(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each m from 0, the honest mass and the volume of the first m cells."""
+        return self.honest_mass.copy(), np.arange(len(self.honest_mass)) * np.exp(self.log_volume(1))
+
     @cached_property
     def training_mass(self) -> np.ndarray:
         """For each m from 0, the share of the sample in the first m cells."""

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from tailsets import checks
-from tailsets.angular.grid import MAX_J, Histogram, cell_keys, find
+from tailsets.angular.grid import MAX_J, Histogram
 from tailsets.angular.inputs import batches, new_table, tail_size, training_table
 from tailsets.angular.margins import KnownMargins, RankMargins, exceeds
 from tailsets.angular.resolution import RESOLUTIONS, RULES, Problem, histograms
@@ -82,7 +82,7 @@ class AngularMVSet(BaseEstimator):
         choice = Problem(alpha, k, delta, self.tolerance).choose(grids, rule)
 
         best = choice.best
-        self._margins, self._histogram, self._keys = margins, best.histogram, best.keys
+        self._margins, self._set = margins, best
         self.J_, self.k_, self.n_extremes_ = best.J, k, len(V)
         self.volume_, self.log_volume_, self.mass_ = best.volume, best.log_volume, best.mass
         self.training_mass_ = best.training_mass
@@ -99,10 +99,14 @@ class AngularMVSet(BaseEstimator):
     def contains(self, X: Any) -> np.ndarray:
         """Whether each row's direction is in the set, whatever its radius."""
         X = new_table(self, X)
-        inside, members = np.empty(len(X), dtype=bool), np.ones(len(self._keys), dtype=bool)
+        inside = np.empty(len(X), dtype=bool)
         for rows in batches(*X.shape):
-            inside[rows] = find(cell_keys(self._margins.pareto(X[rows]), self.J_), self._keys, members)
+            inside[rows] = self._set.holds(self._margins.pareto(X[rows]))
         return inside
+
+    def contains_directions(self, directions: Any) -> np.ndarray:
+        """Whether each point θ of the sphere is in the set."""
+        return self._set.holds(new_table(self, directions))
 
     def directions(self, X: Any) -> np.ndarray:
         """Each row's point θ on the sphere: its largest coordinate is 1."""
@@ -112,5 +116,4 @@ class AngularMVSet(BaseEstimator):
 
     def mass_volume_curve(self) -> tuple[np.ndarray, np.ndarray]:
         """The leave-one-out mass and the volume of the fullest 0, 1, 2, … cells of the chosen grid."""
-        mass = self._histogram.honest_mass
-        return mass.copy(), np.arange(len(mass)) * np.exp(self._histogram.log_volume(1))
+        return self._set.histogram.mass_volume_curve()

@@ -8,10 +8,11 @@ a count over k. `Problem.candidate` alone converts.
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from tailsets.angular.grid import Histogram, cells_to_reach
+from tailsets.angular.grid import Histogram, cell_keys, cells_to_reach, find
 from tailsets.angular.penalties import calibrated_penalty, psi
 
 RULES = ("cv", "calibrated", "penalty", "srm")
@@ -55,9 +56,13 @@ class Candidate:
     def training_mass(self) -> float:
         return float(self.histogram.training_mass[min(self.cells, len(self.histogram.keys))])
 
-    @property
+    @cached_property
     def keys(self) -> np.ndarray:
         return self.histogram.first(self.cells)
+
+    def holds(self, V: np.ndarray) -> np.ndarray:
+        """Whether each row points at one of the cells. Rows may have any positive radius."""
+        return find(cell_keys(V, self.J), self.keys, np.ones(len(self.keys), dtype=bool))
 
 
 @dataclass(frozen=True)

@@ -34,19 +34,30 @@ def app(context: click.Context) -> None:
       tailsets plan intervals --eps 0.05 --delta 1e-6
       tailsets scan intervals events.csv --columns time --range 0 365
       tailsets detect train.csv new.csv --output scores.csv
-      tailsets run
+      tailsets init && tailsets run
     """
     if context.invoked_subcommand is None:
         print(context.get_help())
 
 
 @app.command()
+def init() -> None:
+    """Write a config.yaml for a small study of your own.
+
+    Edit it, and start the study with `tailsets run`. A config.yaml that exists is never replaced.
+    """
+    from tailsets.study import runner
+
+    runner.init()
+
+
+@app.command()
 @click.argument("arguments", nargs=-1)
 def run(arguments: tuple[str, ...]) -> int:
-    """Run the packaged study in the current folder.
+    """Run the study of the config.yaml in the current folder.
 
-    Writes a config.yaml there if none exists. Edit it and run again: only what the edit reaches is redone.
-    ARGUMENTS go to Snakemake.
+    If there is none, writes that of our whole study; `tailsets init` writes a small one. Edit it and run
+    again: only what the edit reaches is redone. ARGUMENTS go to Snakemake.
 
     \b
     Examples:

@@ -23,7 +23,7 @@ MARKED: dict[str, Any] = {"color": style.COLOURS[1], "marker": "^", "markersize"
 
 def save(path: Path, draw: Callable[..., Figure], *arguments: Any) -> None:
     with style.applied(), writing(path) as draft:
-        style.save(draw(*arguments), draft)
+        draft.write_bytes(style.rendered(draw(*arguments), path.suffix[1:].lower()))
 
 
 def detection(verdicts: Verdicts) -> Figure:

@@ -1,11 +1,14 @@
 """The one style of all figures. Series differ in dash and marker as well as colour, so greyscale works."""
 
 import math
+import re
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from pathlib import Path
+from io import BytesIO
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -13,7 +16,9 @@ from matplotlib.figure import Figure
 from tailsets.printing import rounded
 
 TEXT_WIDTH = 6.3  # inches
-COLOURS = ("#14213d", "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#666666")
+PALETTE = ("#14213d", "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#666666")
+# Places in the colour cycle, which a user's style may replace.
+COLOURS = tuple(f"C{place}" for place in range(len(PALETTE)))
 DASHES = ("-", "--", "-.", ":")
 MARKERS = "os^DvPX<>*"
 GUIDE: dict[str, Any] = {"color": "0.4", "linewidth": 0.7, "linestyle": ":", "zorder": 0}
@@ -23,6 +28,7 @@ MOST_PANELS = 12
 MOST_LINES = 10
 
 _SETTINGS = {
+    "axes.prop_cycle": f"cycler(color={PALETTE})",
     "font.size": 7.5,
     "axes.titlesize": 8,
     "legend.fontsize": 7.5,
@@ -39,16 +45,32 @@ _SETTINGS = {
     "lines.markersize": 3.2,
     "errorbar.capsize": 1.5,
     "savefig.dpi": 200,
-    # Users' names stay text, dollar signs included.
-    "text.parse_math": False,
-    # With this and no date, the bytes repeat.
-    "svg.hashsalt": "tailsets",
 }
+# Whatever the style: users' names stay text, dollar signs included, and an SVG file's ids repeat.
+_BINDING = {"text.parse_math": False, "text.usetex": False, "svg.hashsalt": "tailsets"}
+_NO_DATE = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}, "png": {}}
+# A prime, so that no position in points is a half of the last printed digit.
+_LAYOUT_STEPS = 9973
 
 
-def applied() -> AbstractContextManager[None]:
-    """The style, whatever the user's own matplotlibrc says."""
-    return matplotlib.style.context(["default", _SETTINGS])
+def applied(styles: Sequence[Any] = ()) -> AbstractContextManager[None]:
+    """Our style with these of matplotlib's laid over it, whatever the user's matplotlibrc says."""
+    return matplotlib.style.context(["default", _SETTINGS, *styles, _BINDING])
+
+
+def check_style(style: str | dict[str, Any]) -> None:
+    try:
+        with applied([style]):
+            return
+    except OSError:
+        names = ", ".join(
+            name for name in matplotlib.style.available if not name.startswith(("_", "seaborn"))
+        )
+        raise ValueError(
+            f"{style!r} is neither a file nor a style of matplotlib's, such as {names}"
+        ) from None
+    except KeyError as error:
+        raise ValueError(error.args[0]) from None
 
 
 def panels(
@@ -91,7 +113,35 @@ def shared_legend(figure: Figure, columns: int = 5) -> None:
         figure.legend(entries.values(), entries, loc="outside upper center", ncols=min(columns, len(entries)))
 
 
-def save(figure: Figure, path: Path) -> None:
+def rendered(figure: Figure, file_format: str) -> bytes:
+    """The figure's file, with no date in it. An SVG file has the same bytes on every processor."""
+    _label_logarithms(figure)
+    _freeze_layout(figure)
+    file = BytesIO()
+    figure.savefig(file, format=file_format, metadata=_NO_DATE[file_format])
+    return _numbered_ids(file.getvalue()) if file_format == "svg" else file.getvalue()
+
+
+def _freeze_layout(figure: Figure) -> None:
+    """Lay the panels out, and round their places: the solver's last bits differ from run to run."""
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    for axes in figure.axes:
+        bounds = np.array(axes.get_position(original=True).bounds)
+        axes.set_position(tuple(np.round(bounds * _LAYOUT_STEPS) / _LAYOUT_STEPS))
+
+
+def _numbered_ids(svg: bytes) -> bytes:
+    """Matplotlib names clip paths and markers by hashes of unrounded floats. Count them instead."""
+    numbers: dict[bytes, int] = {}
+    return re.sub(
+        rb'(?:(?<=id=")|(?<=href="#)|(?<=url\(#))([a-zA-Z_0-9]*?[a-z_])([0-9a-f]{10})(?=[")])',
+        lambda found: b"%s%d" % (found[1], numbers.setdefault(found[2], len(numbers))),
+        svg,
+    )
+
+
+def _label_logarithms(figure: Figure) -> None:
     for axes in figure.axes:
         for axis in (axes.xaxis, axes.yaxis):
             # The usual labels of a logarithmic axis are mathematics, which this style does not parse.
@@ -102,4 +152,3 @@ def save(figure: Figure, path: Path) -> None:
                     axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
             if isinstance(axis.get_minor_formatter(), ticker.LogFormatter):
                 axis.set_minor_locator(ticker.NullLocator())
-    figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -1,16 +1,31 @@
 """The model of `config.yaml`, which is checked before any job starts."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, field_validator
 
-from tailsets.study.extremes.config import Extremes
-from tailsets.study.settings import Section, Whole, distinct
-from tailsets.study.tails.config import MAX_CELLS, Experiment, Traces
-from tailsets.study.tails.sources import label
+from tailsets.study.experiments import MAX_CELLS, AnyCase, Experiment, Traces
+from tailsets.study.settings import Section, Several, Whole, distinct
+from tailsets.study.sources import label
 
 FORMAT = 1
+
+
+class Figures(Section):
+    format: Annotated[Several[Annotated[Literal["svg", "pdf", "png"], AnyCase]], Field(min_length=1)] = [
+        "svg"
+    ]
+    style: Several[str | dict[str, Any]] = []
+
+    @field_validator("style")
+    @classmethod
+    def _known_to_matplotlib(cls, styles: list[Any]) -> list[Any]:
+        from tailsets.plot.style import check_style
+
+        for style in styles:
+            check_style(style)
+        return styles
 
 
 class StudyConfig(Section):
@@ -19,7 +34,16 @@ class StudyConfig(Section):
     seed: Annotated[Whole, Field(ge=0)] = 0
     experiments: list[Experiment] = []
     traces: Traces = Traces()
-    extremes: Extremes = Field(default_factory=Extremes)
+    figures: Figures = Figures()
+
+    @classmethod
+    def checked(cls, settings: Mapping[str, Any]) -> Self:
+        """The config, or a ValueError with a line for each key that is wrong."""
+        try:
+            return cls.model_validate(settings)
+        except ValidationError as error:
+            lines = (f"  {_key(settings, fault['loc'])}: {_complaint(fault)}" for fault in error.errors())
+            raise ValueError("\n".join(["the config is not valid", *lines])) from None
 
     @field_validator("format")
     @classmethod
@@ -50,15 +74,6 @@ class StudyConfig(Section):
         sources = {source for experiment in experiments for source in experiment.families}
         distinct(map(label, sorted(sources)), "family name")
         return experiments
-
-
-def validated(settings: Mapping[str, Any]) -> StudyConfig:
-    """The config, or a ValueError with a line for each key that is wrong."""
-    try:
-        return StudyConfig.model_validate(settings)
-    except ValidationError as error:
-        lines = (f"  {_key(settings, fault['loc'])}: {_complaint(fault)}" for fault in error.errors())
-        raise ValueError("\n".join(["the config is not valid", *lines])) from None
 
 
 def _key(settings: Any, location: tuple[int | str, ...]) -> str:

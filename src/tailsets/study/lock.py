@@ -8,20 +8,24 @@ from threading import Thread
 _VARIABLE = "TAILSETS_RUN_LOCK"
 
 
-def hold_lock(results: Path, local_jobs: bool) -> None:
-    """Lock `results` until this process ends.
+def hold_lock(results: Path, local_jobs: bool) -> bool:
+    """Lock `results` until this process ends. Returns False if its file system has no locks.
 
     Snakemake's own lock is a file that outlasts a killed run. The operating system's dies with it.
     """
     results.mkdir(parents=True, exist_ok=True)
     path = results / ".lock"
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
     try:
-        fcntl.flock(os.open(path, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         raise SystemExit(f"Error: another run is at work in {results}. Wait for it, or stop it.") from None
+    except OSError:
+        return False
     # A cluster's other nodes may not see the lock.
     if local_jobs:
         os.environ[_VARIABLE] = str(path.resolve())
+    return True
 
 
 def end_with_run() -> None:

@@ -1,0 +1,36 @@
+#import "../study.typ": *
+
+#let bundled = (
+  shuttle: ([The extremes of Shuttle's normal rows], [These are the rows of Shuttle that are not labelled as anomalies.]),
+  sp500: ([Stocks whose extremes come together], [These are daily returns of S&P 500 stocks from 2013 to 2018, as the river package ships them.]),
+)
+
+#for data in facts.at("data-sets", default: ()) [
+  #let (title, source) = bundled.at(data.bundled, default: ([The data set #data.name], none))
+  == #title
+
+  #source
+  We take the #data.tail tails of #data.rows rows (columns: #data.columns). At $k$ = #data.k, #data.extremes rows are extreme.
+  Cross-validation takes $J$ = #data.J, and its set holds an estimated #data.mass of new extremes. Its share of the sphere is #data.volume.
+  #if data.too-few [The extremes are too few to vouch for any smaller set.]
+  Rule (5) takes $J$ = #data.at("rule-5-J")#if data.at("rule-5-vacuous") [, and is vacuous] (#see("rules-on-data")).
+  Over the range of $k$ in #see(data.figure), cross-validation takes $J$ = #data.range-of-J.
+
+  #if "2-or-more" in data [
+    #let (two, three) = (data.at("2-or-more"), data.at("3-or-more", default: none))
+    Say that a column takes part in an extreme if its coordinate of $theta$ is at least ½. Two or more do so in
+    #two.share of the extremes, against #two.shuffled once each column is shuffled on its own.
+    #if two.at-every-k [The excess over chance holds at every $k$ shown.] else if not two.above-chance [That is no clear excess over chance.]
+    #if three != none [Three or more take part in #three.share, against #three.shuffled.]
+  ]
+  #if "pair" in data [
+    The commonest #if data.pair.several [pairs are #data.pair.columns, each] else [pair is #data.pair.columns,] in #data.pair.count of the extremes.
+  ]
+  #if "group" in data [
+    The commonest exact #if data.group.several [groups are #data.group.columns, each] else [group is #data.group.columns,] in #data.group.count.
+    #if data.group.doubtful [Such counts do not settle which group leads.]
+  ]
+
+  #exhibit(data.figure)
+]
+#exhibit("rules-on-data")

@@ -1,1 +1,0 @@
-"""The manuscript's numbers and claims, from the result tables alone. Every module here is searched."""

@@ -1,1 +1,0 @@
-"""The stages of the study of tails: localize, simulate, aggregate and regress."""

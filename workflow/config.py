@@ -1,0 +1,22 @@
+"""The config of a study, with the sections that ours adds."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from tailsets.study.config import StudyConfig
+from workflow.extremes.config import Extremes
+
+# The experiments that our paper is about.
+OURS = {"table1", "windows", "coverage", "families"}
+
+
+class Config(StudyConfig):
+    extremes: Extremes = Field(default_factory=Extremes)
+    manuscript: Literal["auto", "paper", "report"] = "auto"
+
+    @property
+    def writes_our_paper(self) -> bool:
+        if self.manuscript == "auto":
+            return {experiment.name for experiment in self.experiments} >= OURS
+        return self.manuscript == "paper"

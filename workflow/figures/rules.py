@@ -1,0 +1,167 @@
+"""The rules for J on the models: their penalties, their risks, and the terms of the oracle inequality."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from tailsets.plot.style import GUIDE, MOST_PANELS, cut_short, panels, series, shared_legend
+from tailsets.printing import fixed, listed, rounded, shortened
+from workflow import views, wanted
+from workflow.exhibits import Exhibit, figure, table
+from workflow.views import Tables
+
+RULE_NAMES = {
+    "cv": "cross-validation",
+    "calibrated": "calibrated",
+    "penalty": "rule (5)",
+    "srm": "rule (6)",
+    "hindsight": "hindsight",
+}
+# A logarithmic axis cannot show a risk of zero, and the reference sample cannot resolve less.
+LEAST_RISK = 5e-4
+
+
+def model_rows(tables: Tables, name: str) -> pd.DataFrame:
+    """The rows of a table that come from models, not from data sets."""
+    selection, rows = tables["selection"], tables[name]
+    return rows[rows.data.isin(selection.data[selection.source == "model"])]
+
+
+def draw_penalised_volume(axes: Axes, curve: pd.DataFrame) -> None:
+    """Volume, penalty and their sum against J, with a ring where rule (5) stops."""
+    total = curve.volume + curve.penalty
+    axes.errorbar(curve.J, curve.volume, curve.volume_half_width.fillna(0), label="volume", **series(0))
+    axes.plot(curve.J, curve.penalty, label="ψₖ/d", **series(1, marker=""))
+    axes.plot(curve.J, total, label="volume + ψₖ/d", **series(2))
+    axes.plot(curve.J, curve.volume + curve.calibrated, label="volume + calibrated penalty", **series(3))
+    axes.plot(curve.J[total.idxmin()], total.min(), "o", markersize=8, fillstyle="none", color="black")
+    axes.set(xlabel="steps J", ylabel="share of the sphere", xlim=(0, curve.J.max() + 1))
+    top = max(1.25, 2 * total.min())
+    # With many columns the penalty leaves a linear panel at its first step.
+    if (curve.penalty[curve.J == 2] > top).any():
+        axes.set(yscale="log", ylim=(1e-4, 1e4), xlim=(0.5, min(curve.J.max(), 6) + 0.5))
+    else:
+        axes.set_ylim(0, top)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+
+
+@figure("penalised-volume", "selection", "resolutions", when=wanted.models)
+def penalised_volume(tables: Tables) -> Exhibit:
+    model = views.groups(model_rows(tables, "resolutions"), ["data"])[0]
+    ends = model[model.k.isin([model.k.min(), model.k.max()]) & (model.d <= model.d.min() + 1)]
+    curves = views.groups(ends, ["d", "k"])
+    drawing, axes = panels(len(curves), columns=4, height=2.0)
+    for panel, curve in zip(axes, curves, strict=True):
+        draw_penalised_volume(panel, curve)
+        panel.set_title(f"d = {curve.d.iloc[0]}, k = {curve.k.iloc[0]:,}")
+    shared_legend(drawing, 4 if len(curves) > 1 else 2)
+    return Exhibit(
+        drawing,
+        f"The terms of rule (5) against J for the model {model.data.iloc[0]}, as shares of the sphere, "
+        f"with 95% intervals for the mean volume. The ring marks the least sum. {_levels(tables)}",
+    )
+
+
+def _deviation_names(config: Any) -> dict[str, str]:
+    first, *others = sorted(entry.name for entry in config.extremes.deviations)
+    return {"deviations": first} | {f"deviations-{views.slug(name)}": name for name in others}
+
+
+@figure(_deviation_names, "deviations")
+def deviation_quantiles(tables: Tables, name: str) -> Exhibit:
+    model = tables["deviations"][tables["deviations"].data == name]
+    cells, first = views.groups(model, ["d"]), model.iloc[0]
+    drawing, axes = panels(len(cells), height=2.4)
+    for panel, cell in zip(axes, cells, strict=True):
+        for index, grid in enumerate(views.groups(cell, ["J"])):
+            known, ranks = (grid[grid.margins == margins] for margins in ("known", "ranks"))
+            J, bare = grid.J.iloc[0], "" if len(known) > 1 else "_"
+            panel.plot(known.k, known.penalty, label=f"ψₖ, J = {J}", **series(index, marker=bare))
+            for runs, shift, fill in ((known, 0.94, "full"), (ranks, 1.06, "none")):
+                errors = [runs["quantile"] - runs.low, runs.high - runs["quantile"]]
+                look = series(index, linestyle="", fillstyle=fill, markeredgewidth=0.7)
+                label = f"{runs.margins.iloc[0]}, J = {J}"
+                panel.errorbar(runs.k * shift, runs["quantile"], errors, label=label, **look)
+        panel.set(xscale="log", yscale="log", xlabel="k", ylabel="worst deviation")
+        panel.set_title(f"d = {cell.d.iloc[0]}")
+    shared_legend(drawing, 3)
+    return Exhibit(
+        drawing,
+        f"The bound ψₖ (lines) and the simulated {rounded(1 - first.delta)} quantile of the worst "
+        f"deviation, in counts over k, with known margins (filled) and with ranks (open). Model "
+        f"{first.data}, n/k = {first.n // first.k}, {first.runs:,} samples a point, 95% intervals.",
+    )
+
+
+@figure("rule-risks", "selection", when=wanted.models)
+def risks(tables: Tables) -> Exhibit | None:
+    if not (cells := views.groups(models := model_rows(tables, "selection"), ["data", "d"])):
+        return None
+    drawing, axes = panels(min(len(cells), MOST_PANELS), columns=4, height=1.55 if len(cells) > 4 else 2.2)
+    for panel, cell in zip(axes, cells, strict=False):
+        for index, (rule, label) in enumerate(RULE_NAMES.items()):
+            runs = cell[cell.rule == rule]
+            panel.errorbar(
+                runs.k, runs.risk.clip(LEAST_RISK), runs.risk_half_width, label=label, **series(index)
+            )
+        panel.set(xscale="log", yscale="log", xlabel="k", ylabel="risk", ylim=(LEAST_RISK, 1.5))
+        panel.set_title(f"{shortened(cell.data.iloc[0])}, d = {cell.d.iloc[0]}")
+    shared_legend(drawing, 5 if len(cells) > 1 else 3)
+    return Exhibit(
+        drawing,
+        f"Each rule's mean risk, in shares, over {listed(models.runs)} samples, with 95% intervals. "
+        f"Hindsight is the best set on any grid, sample by sample. {_levels(tables)}"
+        + cut_short(len(cells), MOST_PANELS),
+    )
+
+
+@table("rule-choices", "selection", when=wanted.models)
+def choices(tables: Tables) -> Exhibit:
+    models = model_rows(tables, "selection")
+    sizes = sorted(set(models.k))
+    shown = models[models.k.isin([sizes[(len(sizes) - 1) // 2], sizes[-1]])]
+    lines = [
+        {"model": cell.data.iloc[0], "d": cell.d.iloc[0], "k": f"{cell.k.iloc[0]:,}"}
+        | {label: _choice(cell[cell.rule == rule].iloc[0]) for rule, label in RULE_NAMES.items()}
+        for cell in views.groups(shown, ["data", "d", "k"])
+    ]
+    return Exhibit(pd.DataFrame(lines), "Each rule's median J and, in brackets, its mean risk.")
+
+
+@figure("oracle", "selection", "resolutions", when=wanted.models)
+def oracle_and_bias(tables: Tables) -> Exhibit | None:
+    if not (models := views.groups(model_rows(tables, "resolutions").dropna(subset="bias"), ["data"])):
+        return None
+    selection, shown = model_rows(tables, "selection"), models[:3]
+    dimensions = sorted(set(selection.d))
+    drawing, (left, *others) = panels(1 + len(shown), columns=4, height=2.0)
+    for runs in views.groups(selection[selection.rule == "srm"], ["d"]):
+        d = runs.d.iloc[0]
+        look = series(dimensions.index(d), linestyle="")
+        left.plot(runs.oracle_term, runs.unscaled_risk.clip(LEAST_RISK), label=f"d = {d}", **look)
+    ends = [selection.oracle_term.min() / 2, selection.oracle_term.max()]
+    left.plot(ends, ends, **GUIDE)
+    left.set(xscale="log", yscale="log", xlabel="main term", ylabel="risk of rule (6)")
+    for panel, model in zip(others, shown, strict=True):
+        for grids in views.groups(model.drop_duplicates(["d", "J"]).sort_values(["d", "J"]), ["d"]):
+            panel.plot(1 / grids.J, grids.bias, **series(dimensions.index(grids.d.iloc[0])))
+        panel.plot([0, 1], [0, 1], **GUIDE)
+        panel.set(xlabel="1/J", ylabel="bias", title=shortened(model.data.iloc[0]))
+    shared_legend(drawing)
+    return Exhibit(
+        drawing,
+        "Left: the mean risk of rule (6) against the main term of the oracle inequality, both in the "
+        "supplement's units, for each model and k. Others: the grid's bias, as a share of the sphere, "
+        "against 1/J. Dotted lines mark equality." + cut_short(len(models), len(shown)),
+    )
+
+
+def _choice(run: pd.Series) -> str:
+    return f"{run.J} ({fixed(run.risk, 3)})"
+
+
+def _levels(tables: Tables) -> str:
+    first = tables["selection"].iloc[0]
+    return f"α = {rounded(first.alpha)}, δ = {rounded(first.delta)}."

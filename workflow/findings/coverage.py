@@ -1,0 +1,61 @@
+"""Whether the estimators' intervals can be believed."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from tailsets.confidence import Z95
+from tailsets.printing import fixed, percent, rounded
+from workflow import views
+from workflow.claims import Findings, findings
+from workflow.columns import APPROACH
+from workflow.views import Tables
+
+LEAST_RUNS = 50
+
+
+@findings("coverage")
+def whole_tail(tables: Tables) -> Findings:
+    runs = views.whole_coverage(tables)
+    runs = runs[(runs.reference == "exact") & (runs.replicates >= LEAST_RUNS)]
+    for line in views.groups(runs[runs.method == "tilt"], APPROACH)[:1]:
+        for end, run in (("first", line.iloc[0]), ("last", line.iloc[-1])):
+            yield f"tilt-{end}-n", fixed(run.n, 0)
+            yield f"tilt-{end}-coverage", percent(run.coverage)
+        yield "tilt-last-ratio", fixed(run.median_ratio)
+        yield "tilt-intervals-are-false", run.coverage_high < 0.9
+        if len(line) > 1:
+            yield "tilt-worsens-with-n", run.coverage_high < line.coverage_low.iloc[0]
+    mixture = runs[runs.method == "mixture"]
+    if not mixture.empty:
+        pooled = np.average(mixture.coverage, weights=mixture.replicates)
+        yield "mixture-runs", fixed(mixture.replicates.sum(), 0)
+        yield "mixture-coverage", percent(pooled, 1)
+        yield "mixture-covers-93-to-98-percent", 0.93 <= pooled <= 0.98
+
+
+@findings("tails")
+def cells_with_a_law(tables: Tables) -> Findings:
+    """A bias too small for Table 1's tolerance still shows in single cells."""
+    cells = tables["tails"]
+    cells = cells[(cells.method == "mixture") & cells.reliable & (cells.rel_error > 0)]
+    misses = (Z95 * np.expm1(cells.exact_log_p - cells.log_p) / cells.rel_error).abs().dropna()
+    if not misses.empty:
+        yield "law-cells", fixed(len(misses), 0)
+        yield "law-largest-miss", fixed(misses.max(), 1)
+        # Sound cells fail this once in a thousand studies, however many they are.
+        yield "cells-agree-with-the-exact-law", misses.max() < -NormalDist().inv_cdf(0.0005 / len(misses))
+
+
+@findings("coverage")
+def one_part(tables: Tables) -> Findings:
+    runs = views.local_coverage(tables)
+    runs = runs[(runs.method == "tilt") & (runs.replicates >= LEAST_RUNS)]
+    lines = [line for line in views.groups(runs, [*APPROACH, "n", "part"]) if len(line) > 1]
+    for line in lines[:1]:
+        small, large = line.loc[line.radius.idxmin()], line.loc[line.radius.idxmax()]
+        for size, run in (("small", small), ("large", large)):
+            yield f"radius-{size}", rounded(run.radius)
+            yield f"radius-{size}-coverage", percent(run.coverage)
+            yield f"radius-{size}-share", percent(run.share)
+        yield "tilt-worsens-with-the-radius", large.coverage_high < small.coverage_low

@@ -1,0 +1,100 @@
+"""Numbers and claims about extreme directions."""
+
+from typing import Any
+
+import pandas as pd
+
+from tailsets.printing import fixed, listed, percent, rounded, span
+from workflow import views
+from workflow.claims import Findings, findings
+from workflow.views import Tables
+
+MASS_SLACK = 0.015
+
+
+@findings("deviations")
+def proposition_1(tables: Tables) -> Findings:
+    cells = tables["deviations"]
+    known, ranks = (
+        cells[cells.margins == kind].set_index(["data", "d", "k", "J"]) for kind in ("known", "ranks")
+    )
+    yield "deviation-cells", str(len(known))
+    yield "psi-is-valid", (known.high <= known.penalty).all()
+    yield "psi-over-quantile", _range(known.penalty / known["quantile"])
+    yield "ranks-over-known", _range(ranks["quantile"] / known["quantile"])
+    yield "ranks-deviate-no-more", (ranks.low <= known.high).all()
+    yield "calibrated-over-quantile", _range(known.calibrated / known.share_quantile)
+
+
+@findings("selection")
+def rules_on_models(tables: Tables) -> Findings:
+    runs = tables["selection"].query("source == 'model'")
+    if runs.empty:
+        return
+    cv, penalty, srm = (runs[runs.rule == rule] for rule in ("cv", "penalty", "srm"))
+    yield "rule-models", [_model(model) for model in views.rows(cv.drop_duplicates("data"))]
+    yield "rule-dimensions", listed(sorted(set(runs.d)))
+    yield "rule-cells", str(len(cv))
+    risks = runs.groupby("rule").risk.mean()
+    for rule, risk in risks.items():
+        yield f"risk-of-{rule}", fixed(risk, 3)
+    yield "cross-validation-has-least-risk", risks.drop("hindsight").idxmin() == "cv"
+    yield "rule-5-is-too-coarse", penalty.J.median() < runs.J[runs.rule == "hindsight"].median()
+    for rule in ("penalty", "hindsight"):
+        yield f"median-J-of-{rule}", rounded(runs.J[runs.rule == rule].median())
+
+    ratios = cv.groupby("k").risk.mean() / penalty.groupby("k").risk.mean()
+    yield "cv-over-rule-5", listed(f"{fixed(ratio)} at k = {k:,}" for k, ratio in ratios.items())
+    if not (large := ratios[ratios.index >= 5000]).empty:
+        yield "cross-validation-halves-the-risk", (large <= 0.5).all()
+    yield "cv-lost-cells", str((cv.risk.to_numpy() > penalty.risk.to_numpy()).sum())
+
+    masses = cv.groupby("k")[["mass", "stated_mass", "training_mass"]].mean()
+    yield "alpha", rounded(cv.alpha.iloc[0])
+    yield "least-k", f"{masses.index[0]:,}"
+    for name, mass in masses.iloc[0].items():
+        yield f"least-k-{name}", fixed(mass, 3)
+    yield "cv-lowest-mass", fixed(cv.mass.min(), 3)
+    yield "cross-validated-sets-hold-their-mass", (masses.mass >= cv.alpha.iloc[0] - MASS_SLACK).all()
+
+    yield "rule-5-vacuous-share", percent(penalty.vacuous.mean())
+    yield "rule-6-empty-cells", str((srm.volume == 0).sum())
+    yield "rule-6-has-the-greatest-risk", risks.idxmax() == "srm"
+    yield "rule-6-mass", fixed(srm.mass.mean())
+    yield "rule-6-obeys-the-oracle-inequality", (srm.unscaled_risk <= srm.oracle_term).all()
+    yield "rule-6-over-oracle", rounded((srm.unscaled_risk / srm.oracle_term).max(), 2)
+
+
+@findings("resolutions")
+def bias(tables: Tables) -> Findings:
+    grids = tables["resolutions"].dropna(subset="bias").query("J > 1")
+    if not grids.empty:
+        yield "bias-times-J", fixed((grids.bias * grids.J).max())
+
+
+@findings("roc")
+def detectors(tables: Tables) -> Findings:
+    areas = tables["roc"].groupby("detector").first()
+    for name, area in areas.iterrows():
+        spread = f" ({fixed(area.auc_low, 3)} to {fixed(area.auc_high, 3)})" if area.splits > 1 else ""
+        yield f"auc-of-{name}", fixed(area.auc, 3) + spread
+    ours, peers = areas.loc["ExtremeDetector"], areas.loc[["Isolation Forest", "one-class SVM"]]
+    yield "detector-leads-on-shuttle", ours.auc > peers.auc.max()
+    others = areas.drop("ExtremeDetector")
+    if not (close := others[(others.auc_high >= ours.auc_low) & (others.auc_low <= ours.auc_high)]).empty:
+        yield "overlapping-detectors", listed(close.index)
+    strictest = (
+        tables["roc"]
+        .sort_values("false_positive_rate", kind="stable")
+        .groupby("detector")
+        .true_positive_rate.first()
+    )
+    yield "forest-leads-at-few-alarms", strictest["Isolation Forest"] > strictest["ExtremeDetector"]
+
+
+def _model(run: Any) -> dict[str, object]:
+    return {"name": run.data, "beta": rounded(run.dependence), "modes": int(run.modes)}
+
+
+def _range(values: pd.Series, digits: int = 2) -> str:
+    return span(values, lambda value: rounded(value, digits))
