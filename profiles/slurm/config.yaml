@@ -4,7 +4,9 @@ jobs: 200 # Submitted at a time.
 latency-wait: 60 # Seconds for a shared file system to show a job's output.
 # sacct needs Slurm's accounting, which not every cluster has.
 slurm-status-command: squeue
-slurm-init-seconds-before-status-checks: 5
+# squeue forgets a job MinJobAge after its end, and the plugin may wait 180 s between two looks. It turns to
+# sacct if MinJobAge is under three times this setting, which must therefore be above 60.
+slurm-init-seconds-before-status-checks: 70
 
 # Most cells take seconds, so a Slurm job takes several, with their times added up.
 groups:

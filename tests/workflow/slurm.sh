@@ -67,7 +67,7 @@ timeout 60 bash -c 'until sinfo --noheader --format=%t 2>/dev/null | grep -qx id
 study() {
     "$python" -m snakemake "${@:2}" --configfile tests/quick.yaml --config output="$work/$1"
 }
-study cluster --profile profiles/slurm --seconds-between-status-checks 2
+study cluster --profile profiles/slurm --seconds-between-status-checks 2 --slurm-init-seconds-before-status-checks 5
 study local aggregate regress select --quiet all
 
 diff --recursive "$work"/{cluster,local}/results/tables
