@@ -257,3 +257,19 @@ def test_a_table_past_the_limits_is_refused_at_once(estimator, shape):
 def test_a_bad_detector_argument_is_named(name, value):
     with pytest.raises(ValueError, match=f"^{name} must be"):
         ts.ExtremeDetector(**{name: value}).fit(draw(200, 2))
+
+
+@pytest.mark.parametrize("rows", [300, 5000])
+def test_the_last_bit_of_a_logarithm_decides_nothing(monkeypatch, rows):
+    """Symmetric, discrete columns make many rows equally near, and many columns equally guilty."""
+    rng = np.random.default_rng(0)
+    half = rng.integers(-4, 5, (rows // 2, 6)).astype(float)
+    train, new = np.vstack([half, -half]), rng.integers(-5, 6, (500, 6))
+
+    def results():
+        detector = ts.ExtremeDetector().fit(train)
+        return detector.training_scores_.tolist(), detector.score_samples(new).tolist(), detector.explain(new)
+
+    usual, log = results(), np.log
+    monkeypatch.setattr(np, "log", lambda x: np.nextafter(log(x), np.inf))
+    assert results() == usual

@@ -6,12 +6,18 @@ import numpy as np
 
 from tailsets.angular.margins import RankMargins
 
-# So many tail scales past the training range, growth turns from linear to logarithmic.
+# So many tail scales past the training range, growth turns from linear to logarithmic. An exponential
+# tail gets this far with a chance of e⁻¹⁰/n, so beyond it only the order of values matters.
 LINEAR_REACH = 10.0
-# A constant column has no scale but its own size, and takes this share of it for its tails.
+# A constant column has no scale but its own size, and takes this share of it for its tails:
+# a change of 1% is then ten tail scales or more, and one of 0.001% is next to nothing.
 CONSTANT_SCALE = 1e-3
-# The share of each tail that the audit of the training rows does not trust.
+# The share of each tail that the audit of the training rows does not trust: five times the
+# default false-alarm rate, and still so little that the rest has the shape of a tail.
 SUSPECT_SHARE = 0.05
+# Logarithms differ in their last bit between processors. Coordinates are rounded to multiples of this,
+# so that no such bit decides between equally near rows or equally guilty columns.
+PRECISION = 2.0**-30
 
 
 class TailCoordinates:
@@ -60,6 +66,7 @@ class TailCoordinates:
             variance = (n * self._variance + deviation**2) / (n + 1)
         standardised = deviation / np.sqrt(np.maximum(variance, 1e-300))
         points = np.log((ranks - own_rank) / (n + 1 - ranks - own_rank)) + 2 * np.arcsinh(standardised)
+        _round(points)
         return [_extended(points, x, *tails) for tails in ranges]
 
     def _ends(self, place: int) -> np.ndarray:
@@ -90,8 +97,17 @@ class TailCoordinates:
 def _extended(points: np.ndarray, x: np.ndarray, ends: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """A copy of the points in which each value past an end has moved out by its excess."""
     columns, rows = np.nonzero(((x < ends[0]) | (x > ends[1])).T)
-    side = (x[rows, columns] > ends[1, columns]).astype(int)
+    side = np.where(x[rows, columns] > ends[1, columns], 1, 0)
     excess = (x[rows, columns] - ends[side, columns]) / scales[side, columns]
+    shifts = LINEAR_REACH * np.arcsinh(excess / LINEAR_REACH)
+    _round(shifts)
     moved = np.array(points, order="C")
-    moved[rows, columns] += LINEAR_REACH * np.arcsinh(excess / LINEAR_REACH)
+    moved[rows, columns] += shifts
     return moved
+
+
+def _round(values: np.ndarray) -> None:
+    """In place. A sum with this offset has PRECISION as its last bit."""
+    offset = 1.5 * 2**52 * PRECISION
+    values += offset
+    values -= offset

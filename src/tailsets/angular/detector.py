@@ -15,10 +15,12 @@ from tailsets.angular.inputs import MAX_COLUMNS, batches, in_batches, new_table,
 from tailsets.angular.margins import RankMargins
 from tailsets.angular.scores import NeighbourScore, PaperScore
 
+# A matter of brevity: `explain` leaves out a column with less than this share of the first one's blame.
 LEAST_SHARE_OF_BLAME = 1 / 3
 # The default k lets about twice so many training rows be scored in full, which takes a tenth of a second.
 AFFORDABLE_ROWS = 10_000
 # Audit scores that lie this far below all the rest, and half as far out again, are cut off from them.
+# Scores are in logits, where the gap above the lowest is about 1, and passes 10 with a chance near e⁻¹⁰.
 WIDE_GAP = 10.0
 
 
@@ -127,7 +129,7 @@ class ExtremeDetector(OutlierMixin, BaseEstimator):
     def _most_to_blame(self, blame: np.ndarray, top: int) -> list[list[Any]]:
         order = np.argsort(-blame, axis=1, kind="stable")[:, :top]
         ranked = np.take_along_axis(blame, order, axis=1)
-        counts = 1 + (ranked[:, 1:] > LEAST_SHARE_OF_BLAME * ranked[:, :1]).sum(axis=1)
+        counts = 1 + np.count_nonzero(ranked[:, 1:] > LEAST_SHARE_OF_BLAME * ranked[:, :1], axis=1)
         labels = np.fromiter(self.columns_, dtype=object)[order].tolist()
         return [row[:count] for row, count in zip(labels, counts.tolist(), strict=True)]
 

@@ -12,6 +12,8 @@ import numpy as np
 from tailsets.jit import kernel
 
 MAX_J = 10**4
+# Above the rounding in J·θ, and below the least gap between J·θ and a whole number for ranks up to 10⁸.
+_EDGE_TOLERANCE = 1e-11
 
 
 def log_cell_count(d: int, J: int) -> float:
@@ -28,7 +30,7 @@ def find(keys: np.ndarray, among: np.ndarray, values: np.ndarray) -> np.ndarray:
     if not len(among):
         return np.zeros(len(keys), dtype=values.dtype)
     place = np.minimum(np.searchsorted(among, keys), len(among) - 1)
-    return values[place] * (among[place] == keys)
+    return np.where(among[place] == keys, values[place], values.dtype.type(0))
 
 
 class Histogram:
@@ -86,11 +88,12 @@ class Histogram:
         """
         counts, cells = (part[::-1] for part in np.unique(self.counts, return_counts=True))
         least_in = (counts + np.append(counts[1:], 0) + 1)[:, None] / 2
+        # At a width of 0.4 ≈ 1/√(2π), the normal curve gives its own count a weight of 1.
         width = np.maximum(np.sqrt(least_in - 1) / 2, 0.4)
         nearness = np.exp(-(((counts - least_in) / width) ** 2) / 2) / (width * math.sqrt(2 * math.pi))
-        lost = np.where(
-            least_in == 1, counts == 1, nearness * counts * np.maximum(1 - counts / self._quota, 0)
-        )
+        singles = np.where(counts == 1, 1.0, 0.0)
+        averaged = nearness * counts * np.maximum(1 - counts / self._quota, 0)
+        lost = np.where(least_in == 1, singles, averaged)
         at_ends = (lost * cells).sum(axis=1), np.sqrt((lost**2 * cells).sum(axis=1))
         m, ends = np.arange(len(self.counts) + 1), np.append(0, np.cumsum(cells))
         optimism = np.array([np.interp(m, ends, np.append(0, rows)) for rows in at_ends]) / self.total
@@ -126,6 +129,6 @@ def _hash_cells(columns: np.ndarray, J: int, multipliers: np.ndarray) -> np.ndar
     for j in range(d):
         for i in range(n):
             # Ratios of ranks often lie exactly on a cell's edge: rounding must not choose the side.
-            step = min(np.int32(columns[j, i] / radius[i] * J + 1e-11), J - 1) + (face[i] == j)
-            keys[i] += multipliers[j] * np.uint64(step)
+            step = np.int32(columns[j, i] / radius[i] * J + _EDGE_TOLERANCE)
+            keys[i] += multipliers[j] * np.uint64(J if face[i] == j else np.minimum(step, J - 1))
     return keys

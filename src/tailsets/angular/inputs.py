@@ -12,6 +12,7 @@ from tailsets import checks
 
 MAX_ROWS = 10**8
 MAX_COLUMNS = 10**4
+# 1 MB of float64, about the cache of a core.
 BATCH_VALUES = 2**17
 
 

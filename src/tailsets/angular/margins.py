@@ -12,8 +12,10 @@ import numpy as np
 
 from tailsets.jit import kernel
 
+# With the middle quantiles, a column's table takes 160 kB, and stays in a core's cache while it is searched.
 LEAST_DEPTH = 8192
 MIDDLE_QUANTILES = 4096
+# A rank in the middle then has a standard error of at most 1/(2√65536) = 0.2% of n.
 MIDDLE_SAMPLE = 65536
 
 
@@ -164,11 +166,13 @@ def _look_up(columns: np.ndarray, values: np.ndarray, edges: np.ndarray, tied: n
         while width > 1:
             half = np.uint64(width // 2)
             for i in range(len(x)):
+                # A product, since a branch here would be mispredicted half the time.
                 place[i] += half * np.uint64(table[place[i] + half] <= x[i])
             width -= width // 2
         for i in range(len(x)):
             nearest = table[place[i]]
-            between = edges[place[i] + np.uint64(nearest < x[i])] + 0.5
+            above = place[i] + np.uint64(1)
+            between = edges[above if nearest < x[i] else place[i]] + 0.5
             ranks[j, i] = tied[j, place[i]] if nearest == x[i] else between
     return ranks
 

@@ -12,8 +12,12 @@ import numpy as np
 from tailsets.angular.grid import find
 from tailsets.jit import inlined, kernel
 
+# The fewest neighbours with which neither one nor two stray training rows can vouch for a row.
 COUNT = 3
+# Four of the widest vectors of float32. Like the size of a batch, it changes the time and no result.
 LANES = 64
+# The bounds of one batch take 1 MB, and stay in a core's cache until they are read.
+BATCH_BOUNDS = 2**18
 
 
 class Neighbours:
@@ -50,7 +54,7 @@ class Neighbours:
         squares = np.full(found.shape, np.inf)
         extended = np.hstack([queries, np.ones((n, 1))], dtype=np.float32)
         lengths = self._shrink * (queries**2).sum(axis=1)
-        step = max(2**18 // self._factors.shape[1], d)
+        step = max(BATCH_BOUNDS // self._factors.shape[1], d)
         for rows in (slice(start, start + step) for start in range(0, n, step)):
             bounds = extended[rows] @ self._factors
             _measure(

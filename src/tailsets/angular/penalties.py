@@ -10,7 +10,9 @@ from tailsets import checks
 from tailsets.angular.grid import MAX_J, log_cell_count
 from tailsets.angular.inputs import MAX_COLUMNS
 
+# The level of a 95% quantile then has a standard error of 0.7%.
 SIMULATED_SAMPLES = 1000
+# A cap on the time: one simulation draws at most half a million counts.
 MOST_SIMULATED_CELLS = 500
 
 
@@ -38,6 +40,7 @@ def calibrated_penalty(extremes: int, d: int, J: int, delta: float) -> float:
     That deviation is the total-variation distance of a multinomial, and is simulated from a fixed
     seed. With many cells, or a δ too small to simulate, its exact mean plus McDiarmid's term bounds it.
     """
+    # The sample touches under a millionth of the cells, so the deviation is 1 to six digits.
     if log_cell_count(d, J) > math.log(1e6 * extremes):
         return 1.0
     cells = d * J ** (d - 1)

@@ -16,7 +16,9 @@ from tailsets.angular.inputs import in_batches
 from tailsets.angular.margins import RankMargins, exceeds
 from tailsets.angular.neighbours import Neighbours
 
+# A cap on the time, as every scored row is measured against each of these. It is a whole number of lanes.
 REFERENCE_ROWS = 3072
+# A cluster of anomalies that holds 1% of the rows has fewer than three rows among so many, 6 times in 7.
 SPARSE_ROWS = 128
 
 
@@ -61,13 +63,15 @@ def _reference_rows(X: np.ndarray, margins: RankMargins, extreme: np.ndarray) ->
     rows = np.flatnonzero(extreme)
     if len(rows) < REFERENCE_ROWS:
         others = np.flatnonzero(~extreme)
-        return np.union1d(rows, others[:: math.ceil(len(others) / (REFERENCE_ROWS - len(rows))) or 1])
+        stride = max(math.ceil(len(others) / (REFERENCE_ROWS - len(rows))), 1)
+        return np.union1d(rows, others[::stride])
     middle = (margins.n + 1) / 2
     radii = [
         np.abs(margins.ranks(X[batch]) - middle).max(axis=1) for batch in in_batches(extreme, X.shape[1])
     ]
     steps = np.arange(REFERENCE_ROWS)
-    places = steps + ((len(rows) - REFERENCE_ROWS) * (steps / REFERENCE_ROWS) ** 3).astype(int)
+    # In whole numbers, so that no rounding picks a row.
+    places = steps + (len(rows) - REFERENCE_ROWS) * steps**3 // REFERENCE_ROWS**3
     return np.sort(rows[np.argsort(-np.concatenate(radii), kind="stable")[places]])
 
 
@@ -82,7 +86,9 @@ class PaperScore:
 
     def score(self, X: np.ndarray, own: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         V = self._margins.pareto(X)
-        count = self._histogram.count(cell_keys(V, self._histogram.J)) - (own is not None)
+        count = self._histogram.count(cell_keys(V, self._histogram.J))
+        if own is not None:
+            count -= 1
         # An empty cell counts for next to nothing, so that the radius still orders its rows.
         scores = np.maximum(count, 1e-6) / max(self._histogram.total, 1) / V.max(axis=1) ** 2
         return scores, scores
