@@ -1,5 +1,7 @@
 """`tailsets tail` and `tailsets plan`: questions that need no data."""
 
+from typing import Any
+
 import click
 
 import tailsets as ts
@@ -97,6 +99,7 @@ def plan(
     if (eps is None) == (n is None):
         raise click.UsageError("give either --eps, to get a sample size, or --n, to get a deviation")
     sets = options.family_named(family, max_mass)
+    given: Any
     solve, given, answer = (ts.sample_size, eps, "n") if n is None else (ts.deviation_bound, n, "eps")
     with progress("Searching") as advance:
         result = solve(sets, given, delta, side=side, rng=seed, workers=workers, progress=advance)
