@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from tailsets.plot import style
 from tailsets.study.jobs import Inputs, Job, Product, Settings, modules_in, reference
 from tailsets.study.tables import csv_product
-from workflow.views import read_tables
+from workflow.views import Tables, read_tables
 
 if TYPE_CHECKING:
     from workflow.config import Config
@@ -62,7 +62,9 @@ class Recipe:
                 yield Job("figures_draw", f"paper/figures/{name}.{suffix}", function, settings, inputs, files)
 
     def __call__(self, settings: Settings, inputs: Inputs) -> Product:
-        tables = read_tables(inputs)
+        return self.made_from(read_tables(inputs), settings)
+
+    def made_from(self, tables: Tables, settings: Settings) -> Product:
         subject = [] if settings["subject"] is None else [settings["subject"]]
         with style.applied(settings["style"]):
             exhibit = None if any(tables[name].empty for name in self.needs) else self.draw(tables, *subject)

@@ -31,8 +31,8 @@ class Summary:
             if step.path.name == "dimensions.csv" and step.is_current:
                 yield from _fits(step.path)
         yield from self._verdict()
-        for copy in sorted(self._edited_copies() - self._kept)[:MOST_LINES]:
-            yield f"A file that had been changed was rebuilt. The changed one is kept as {copy}"
+        if copies := sorted(self._edited_copies() - self._kept):
+            yield f"Files that did not match their stamps were rebuilt, and kept as {listed(copies, 3)}."
         current = [step.path for step in self._plan.named if step.is_current]
         folders = sorted({f"{path.parent}/" for path in current if path.parent.name != "paper"}, reverse=True)
         places = folders + [str(path) for path in current if path.name in ("paper.pdf", "notebook.ipynb")]

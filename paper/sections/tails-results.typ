@@ -21,6 +21,7 @@
     Of the #value("table1-compared") numbers that can be compared, #value("table1-inside") lie inside the published intervals.
   ]
   #given("table1-exact-gap")[None is farther than #value("table1-exact-gap") from the same regression on the exact law.]
+  #claim("table1-is-within-0.02-of-the-exact-law")[That is within the 0.02 that we ask of the simulation.][That is more than the 0.02 that we ask of the simulation.]
   #given("table1-bent")[Our cells are precise enough to show that the lines are not straight: a $chi^2$ test rejects the
     line at the 1% level for $q$ = #value("table1-bent").]
 ]
@@ -202,6 +203,7 @@
   #given("bound-gaps")[
     Where the constant is unknown, only slopes can be compared (#see("bound-gaps")).
     #given("theorem-slope")[The ratio of (3) to the tail grows like $n epsilon^2$ to a power of #value("theorem-slope").]
+    #claim("theorem-grows-no-slower-than-the-tail")[So the theorem's form is not too small for any of these families.][A negative power speaks against it in that window.]
     #claim("conjecture-grows-no-slower-than-the-tail")[
       For Conjecture 4.2 the power is #value("conjecture-slope"): no family here speaks against it.
     ][

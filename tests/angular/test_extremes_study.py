@@ -3,18 +3,19 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 from scipy import stats
-from tailsets.study.extremes import jobs
 
 import tailsets as ts
 from tailsets.angular.grid import Histogram, cell_keys
-from tailsets.study.config import validated
 from tailsets.study.tables import read_table
+from workflow.config import Config
+from workflow.experiments import extremes
 from workflow.extremes.deviations import worst_deviations
 from workflow.extremes.logistic import Logistic
 from workflow.extremes.rules import Truth
@@ -24,8 +25,16 @@ MODELS = [(2, 0.3, 1), (3, 0.6, 1), (3, 0.2, 3)]
 
 
 def tables_of(**settings):
-    results = [jobs.run(job) for job in validated({"extremes": settings}).extremes.jobs(seed=0)]
-    return lambda name: jobs.gather(name, json.loads(json.dumps(results, allow_nan=False)))
+    """A function that gives each table of a study with this `extremes` section."""
+    jobs = {job.settings["table"]: job for job in extremes.jobs(Config.checked({"extremes": settings}))}
+    sources = {source for job in jobs.values() for source in job.inputs["jobs"]}
+    records = {source: resolve_name(source.function)(source.settings, {}) for source in sources}
+
+    def table(name):
+        job = jobs[name]
+        return resolve_name(job.function).frame(job.settings, {"jobs": map(records.get, job.inputs["jobs"])})
+
+    return table
 
 
 @pytest.mark.parametrize("law", MODELS)
@@ -78,7 +87,7 @@ def test_the_default_rule_halves_the_risk_of_rule_5():
 def test_one_more_k_leaves_the_other_rows_alone():
     model = {"name": "m", "d": 2, "runs": 3, "reference": 2000}
     one, two = (tables_of(models={**model, "k": k})("selection") for k in ([100], [50, 100]))
-    pd.testing.assert_frame_equal(one, two[two.k == 100].reset_index(drop=True))
+    pd.testing.assert_frame_equal(one.reset_index(drop=True), two[two.k == 100].reset_index(drop=True))
 
 
 @pytest.mark.filterwarnings("ignore::tailsets.angular.VacuousRuleWarning")
@@ -98,11 +107,14 @@ def test_a_users_file_gets_the_librarys_sets_and_its_planted_pair(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("x\n1\n2\n", "2 rows, and the study needs 20"), ("x,y\n" + "1,2\n" * 30, "upper tail is tied")],
+    [
+        ("x\n1\n2\n", "2 rows, and the study needs 20"),
+        ("x,y\n" + "1,2\n" * 30, "upper tails: no row .* tied"),
+    ],
 )
 def test_a_file_with_nothing_to_study_is_named(tmp_path, text, message):
     (tmp_path / "own.csv").write_text(text)
-    with pytest.raises(ValueError, match=f"own.csv: .*{message}"):
+    with pytest.raises(ValueError, match=f"own.csv, .*{message}"):
         tables_of(data=str(tmp_path / "own.csv"))
 
 
@@ -118,7 +130,7 @@ def test_a_file_with_nothing_to_study_is_named(tmp_path, text, message):
 )
 def test_a_bad_entry_is_refused_before_any_job(settings, message):
     with pytest.raises(ValueError, match=message):
-        validated({"extremes": settings})
+        Config.checked({"extremes": settings})
 
 
 def test_a_users_file_gets_a_section_and_is_redone_when_it_changes(tmp_path):

@@ -3,34 +3,59 @@
 import json
 import math
 import re
-from collections import defaultdict
+from contextlib import chdir
 from pathlib import Path
+from pkgutil import resolve_name
 
+import numpy as np
 import pandas as pd
 import pytest
 import typst
-from tailsets.study.figures.registry import draw_all, slug
-from tailsets.study.findings.registry import findings, write_findings
-from tailsets.study.registry import load_tables
+import yaml
 
-from tailsets.study import manuscript, views
+from tailsets.plot import style
+from tailsets.study.jobs import modules_in
+from tailsets.study.stamps import publish
+from tailsets.study.tables import read_table
+from workflow import claims, manuscript, planning, views
+from workflow.columns import PROBLEM
+from workflow.config import Config
 
 ROOT = Path(__file__).parents[2]
 TAILS_TABLES = ("tails", "dimensions", "coverage", "parts", "bounds", "critical", "traces")
+FINDINGS = [module.__name__ for module in modules_in("workflow.findings")]
+SETTINGS = yaml.safe_load((ROOT / "config.yaml").read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="module")
 def tracked():
-    return load_tables((ROOT / "results/tables").glob("*.csv"))
+    return {path.stem: read_table(path) for path in (ROOT / "results/tables").glob("*.csv")}
 
 
 def only(tables, *experiments):
     """The tables that a config with just these experiments would give."""
-    kept = {name: tables[name].copy() for name in TAILS_TABLES}
-    for name, table in kept.items():
-        kept[name] = table[table.experiment.isin(experiments)] if "experiment" in table else table.head(0)
-    kept["critical"] = tables["critical"].merge(kept["tails"][views.PROBLEM].drop_duplicates())
-    return defaultdict(pd.DataFrame, kept)
+    kept = {
+        name: table[table.experiment.isin(experiments)].copy() if "experiment" in table else table.head(0)
+        for name, table in tables.items()
+    }
+    return kept | {"critical": tables["critical"].merge(kept["tails"][PROBLEM].drop_duplicates())}
+
+
+def drawn(tables, folder, kind="paper"):
+    """What the manuscript reads, as the jobs of a config with these tables' experiments would write it."""
+    experiments = [
+        entry for entry in SETTINGS["experiments"] if entry["name"] in set(tables["tails"].experiment)
+    ]
+    settings = {"experiments": experiments} if tables["selection"].empty else SETTINGS
+    with chdir(ROOT):
+        plan = planning.plan(Config.checked(settings | {"manuscript": kind, "output": str(folder)}))
+    steps = plan.rules["figures_draw"].values()
+    for step in steps:
+        product = resolve_name(step.job.function).made_from(tables, step.job.settings)
+        publish(step.path, product.content, product.notes)
+    modules = plan.rules["paper_findings"]["findings.json"].job.settings["modules"]
+    (folder / "findings.json").write_text(json.dumps({"findings": claims.found_in(tables, modules)}))
+    return {"exhibits": [step.path for step in steps], "findings": [folder / "findings.json"]}
 
 
 def strings(node):
@@ -39,26 +64,61 @@ def strings(node):
     return [text for child in node for text in strings(child)] if isinstance(node, list) else []
 
 
-def text_of(tables, folder):
+def text_of(tables, folder, kind="paper"):
     """The words that the compiled manuscript shows."""
-    draw_all(tables, folder / "figures")
-    write_findings(tables, folder / "findings.json")
-    with manuscript.assembled(ROOT / "paper", folder / "figures", folder / "findings.json") as main:
-        shown = typst.query(main, "selector(par).or(heading, list, figure)", ignore_system_fonts=True)
+    selector, options = "selector(par).or(heading, list, figure)", {"sys_inputs": {"main": f"{kind}.typ"}}
+    with manuscript.assembled(drawn(tables, folder, kind)) as scratch:
+        shown = typst.query(str(scratch / f"{kind}.typ"), selector, ignore_system_fonts=True, **options)
     return re.sub(r"\s+", " ", " ".join(strings(json.loads(shown))))
 
 
+def claims_of(tables):
+    return {name: fact for name, fact in claims.found_in(tables, FINDINGS).items() if isinstance(fact, bool)}
+
+
 def test_every_claim_holds_on_the_tracked_tables(tracked):
-    claims = {
-        name: fact for name, fact in findings.made_from(tracked) if not isinstance(fact, str | list | dict)
-    }
-    assert len(claims) > 15
-    assert [name for name, holds in claims.items() if not holds] == []
+    assert len(claims_of(tracked)) > 15
+    assert [name for name, holds in claims_of(tracked).items() if not holds] == []
 
 
-def test_the_default_study_tests_every_claim_that_the_text_makes(tracked):
-    text = "".join(path.read_text(encoding="utf-8") for path in manuscript.sources(ROOT / "paper"))
-    assert set(re.findall(r'claim\("([^"]+)"\)', text)) <= set(dict(findings.made_from(tracked)))
+def test_the_claims_that_are_tested_are_those_that_the_text_makes(tracked):
+    text = "".join(path.read_text(encoding="utf-8") for path in manuscript.sources())
+    assert set(re.findall(r'claim\("([^"]+)"\)', text)) == set(claims_of(tracked))
+
+
+def test_the_report_shows_the_results_and_none_of_our_claims(tracked, tmp_path):
+    text = text_of(only(tracked, "families"), tmp_path, "report")
+    assert all(words in text for words in ("The fit of", "quadrants, q = 0.3", "The tail ρ against"))
+    assert not re.search(r"Vayatis|\b[Ww]e\b|\b[Oo]ur\b|contradict|verdict", text)
+
+
+def test_last_bits_in_the_tables_change_no_byte_of_a_figure(tracked, tmp_path):
+    tables = only(tracked, "families-finite", "coverage", "union")
+    nudged = {name: table.copy() for name, table in tables.items()}
+    for name, columns in {
+        "tails": ["log_p", "rate"],
+        "coverage": ["coverage", "median_ratio"],
+        "parts": ["ratio"],
+    }.items():
+        nudged[name][columns] = np.nextafter(nudged[name][columns], np.inf)
+    one, other = (
+        drawn(each, tmp_path / str(number))["exhibits"] for number, each in enumerate([tables, nudged])
+    )
+    assert len(one) > 5
+    assert [a.name for a, b in zip(one, other, strict=True) if a.read_bytes() != b.read_bytes()] == []
+
+
+def test_an_svg_refers_only_to_ids_that_it_defines():
+    with style.applied():
+        figure, (axes,) = style.panels()
+        axes.errorbar([1, 2], [1, 2], 0.1, **style.series(0))
+        axes.scatter([1, 2], [2, 1])
+        axes.imshow([[0, 1]])
+        svg = style.rendered(figure, "svg").decode()
+    defined = re.findall(r'id="([^"]+)"', svg)
+    assert set(re.findall(r'(?:href="|url\()#([^")]+)', svg)) <= set(defined)
+    assert len(defined) == len(set(defined))
+    assert not [name for name in defined if re.search("[0-9a-f]{10}", name)]
 
 
 def test_the_whole_paper_places_every_exhibit(tracked, tmp_path):
@@ -68,8 +128,8 @@ def test_the_whole_paper_places_every_exhibit(tracked, tmp_path):
     assert "Further figures" not in text
 
 
-def test_a_run_of_nothing_builds_and_claims_nothing(tmp_path):
-    text = text_of(load_tables([]), tmp_path)
+def test_a_run_of_nothing_builds_and_claims_nothing(tracked, tmp_path):
+    text = text_of(only(tracked), tmp_path)
     assert "no experiment on tails" in text
     assert "We reproduce" not in text
     assert "false intervals" not in text
@@ -122,7 +182,7 @@ def test_impossible_events_leave_no_gap_to_report(tracked, tmp_path):
 def test_a_small_bias_in_one_cell_is_caught(tracked):
     tables = only(tracked, "table1")
     tables["tails"].loc[tables["tails"].index[0], "log_p"] = tables["tails"].exact_log_p.iloc[0] - 0.03
-    assert not dict(findings.made_from(tables))["cells-agree-with-the-exact-law"]
+    assert not claims_of(tables)["cells-agree-with-the-exact-law"]
 
 
 def test_a_users_name_stays_text(tracked, tmp_path):
@@ -131,31 +191,26 @@ def test_a_users_name_stays_text(tracked, tmp_path):
     for key in TAILS_TABLES:
         tables[key] = tables[key].assign(family=name)
     assert name in text_of(tables, tmp_path)
-    assert pd.read_csv(tmp_path / "figures/dimensions.csv").family[0] == "'" + name
+    assert pd.read_csv(tmp_path / "paper/figures/dimensions.csv").family[0] == "'" + name
 
 
 def test_bytes_repeat(tracked, tmp_path):
-    tables, runs = only(tracked, "coverage"), []
-    for folder in (tmp_path / "first", tmp_path / "second"):
-        draw_all(tables, folder / "figures")
-        write_findings(tables, folder / "findings.json")
-        manuscript.build(ROOT / "paper", folder / "figures", folder / "findings.json", folder / "paper.pdf")
-        runs.append({path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")})
-    assert Path("paper.pdf") in runs[0]
-    assert runs[0] == runs[1]
+    runs = [drawn(only(tracked, "coverage"), tmp_path / name) for name in ("first", "second")]
+    first, second = (manuscript.compile_pdf({"main": "paper.typ"}, inputs).content for inputs in runs)
+    assert first.startswith(b"%PDF")
+    assert first == second
 
 
 def test_a_number_that_was_not_computed_stops_the_build(tracked, tmp_path):
-    text_of(only(tracked, "windows"), tmp_path)
+    inputs = drawn(only(tracked, "windows"), tmp_path)
     record = json.loads((tmp_path / "findings.json").read_text(encoding="utf-8"))
     del record["findings"]["windows-near"]
     (tmp_path / "findings.json").write_text(json.dumps(record), encoding="utf-8")
     with pytest.raises(typst.TypstError, match="windows-near"):
-        manuscript.build(ROOT / "paper", tmp_path / "figures", tmp_path / "findings.json", tmp_path / "x.pdf")
-    assert not (tmp_path / "x.pdf").exists()
+        manuscript.compile_pdf({"main": "paper.typ"}, inputs)
 
 
 def test_slugs_are_safe_and_distinct():
     names = ["a b", "a-b", "A-b", "../a/b", "数据", "данные", ""]
-    assert len({slug(name) for name in names}) == len(names)
-    assert all(re.fullmatch(r"[a-z0-9-]*", slug(name)) for name in names)
+    assert len({views.slug(name) for name in names}) == len(names)
+    assert all(re.fullmatch(r"[a-z0-9-]*", views.slug(name)) for name in names)

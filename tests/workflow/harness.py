@@ -39,9 +39,9 @@ class Checkout:
     def copy(self, folder):
         return Checkout(shutil.copytree(self.folder, folder, symlinks=True))
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments, variables=None, **options):
         command = [sys.executable, "-m", "snakemake", *arguments, "--configfile", "tests/quick.yaml"]
-        environment = {**os.environ, "PYTHONPATH": str(self.source)}
+        environment = {**os.environ, "PYTHONPATH": str(self.source), **(variables or {})}
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, **options}
         return subprocess.Popen(command, cwd=self.folder, env=environment, **options)
 
@@ -55,6 +55,15 @@ class Checkout:
     def planned(self, *targets):
         """The number of jobs of each rule that a run would start."""
         return jobs_in(self.run(*targets, "--dry-run", "--quiet", "rules"))
+
+    def ran(self):
+        """The same for the last run that started any, from its log."""
+        return jobs_in(max((self.folder / ".snakemake/log").iterdir()).read_text(encoding="utf-8"))
+
+    def commit(self, *names):
+        git = [shutil.which("git"), "-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for arguments in (["init"], ["add", "--force", *names], ["commit", "--message", "Test"]):
+            subprocess.run([*git, *arguments], cwd=self.folder, check=True, capture_output=True)
 
     def edit(self, path):
         with (self.folder / path).open("a") as file:
@@ -70,7 +79,7 @@ class Checkout:
         path.write_text(yaml.safe_dump(settings))
 
     def forget_untracked(self):
-        """Leave what a clone would have: the tables, with file times in no useful order."""
+        """Leave the tables alone, as in a clone, with file times in no useful order."""
         tables = shutil.move(self.results / "tables", self.folder / "tables")
         shutil.rmtree(self.output)
         shutil.rmtree(self.folder / ".snakemake")

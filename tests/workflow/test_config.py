@@ -3,9 +3,10 @@
 import pytest
 import yaml
 from harness import REPOSITORY
-from tailsets.study.tails.config import Experiment, Span, Traces
 
-from tailsets.study.config import StudyConfig, validated
+from tailsets.study.config import Figures
+from tailsets.study.experiments import Experiment, Span, Traces
+from workflow.config import Config
 
 
 def study(**changes):
@@ -19,13 +20,13 @@ def test_numbers_that_yaml_reads_as_text_are_numbers():
         "{eps: 1e-3, n: [1e6, 2_000], rel_error: 1e-2, n_eps2: {start: 1e0, stop: 3, points: 3}}"
     )
     assert typed["eps"] == "1e-3"
-    (experiment,) = validated(study(**typed)).experiments
+    (experiment,) = Config.checked(study(**typed)).experiments
     assert (experiment.eps, experiment.rel_error) == ([0.001], 0.01)
     assert experiment.sizes(0.001) == [2000, 10**6, 2 * 10**6, 3 * 10**6]
 
 
 def test_names_have_one_spelling_however_they_are_typed():
-    (experiment,) = validated(study(families=["HalfLines", "half_planes"], methods="Tilt")).experiments
+    (experiment,) = Config.checked(study(families=["HalfLines", "half_planes"], methods="Tilt")).experiments
     assert (experiment.families, experiment.methods) == (["half-lines", "half-planes"], ["tilt"])
 
 
@@ -35,6 +36,10 @@ def test_names_have_one_spelling_however_they_are_typed():
         ({"sead": 1}, "sead: there is no such key"),
         ({"seed": -1}, "seed: should be greater than or equal to 0, not -1"),
         ({"format": 2}, "format: this version of tailsets reads up to format 1"),
+        ({"figures": {"format": "gif"}}, "figures.format: should be 'svg', 'pdf' or 'png'"),
+        ({"figures": {"style": "absent"}}, "figures.style: 'absent' is neither a file nor a style"),
+        ({"figures": {"style": {"font.sise": 9}}}, "figures.style: .*font.sise"),
+        ({"figures": {"style": {"font.size": "tall"}}}, "figures.style: .*font.size"),
         ({"traces": 3}, "traces: should hold keys"),
         ({"experiments": [{"name": "mine"}]}, r"experiments\[mine\].eps: is missing"),
         ({"experiments": study()["experiments"] * 2}, "experiments: the name 'mine' is given twice"),
@@ -62,14 +67,14 @@ def test_names_have_one_spelling_however_they_are_typed():
 )
 def test_a_fault_is_named_by_its_key(settings, message):
     with pytest.raises(ValueError, match=message):
-        validated(settings)
+        Config.checked(settings)
 
 
 def test_two_families_cannot_share_a_name_in_the_tables(tmp_path):
     (tmp_path / "half-lines.csv").write_text("1,0\n0,1\n")
     other = study(name="other", families=str(tmp_path / "half-lines.csv"))
     with pytest.raises(ValueError, match="the family name 'half-lines' is given twice"):
-        validated({"experiments": study()["experiments"] + other["experiments"]})
+        Config.checked({"experiments": study()["experiments"] + other["experiments"]})
 
 
 def test_snakemake_prints_the_key_and_no_traceback(fresh):
@@ -86,10 +91,10 @@ def test_the_large_config_is_valid_and_keeps_out_of_the_tracked_results(monkeypa
     default, large = (
         yaml.safe_load((REPOSITORY / name).read_text()) for name in ("config.yaml", "large.yaml")
     )
-    assert validated(default | large).output != validated(default).output
+    assert Config.checked(default | large).output != Config.checked(default).output
 
 
-@pytest.mark.parametrize("model", [StudyConfig, Experiment, Span, Traces])
+@pytest.mark.parametrize("model", [Config, Figures, Experiment, Span, Traces])
 def test_every_key_is_documented(model):
     page = (REPOSITORY / "docs/config.md").read_text()
     assert [key for key in model.model_fields if f"`{key}`" not in page] == []

@@ -32,10 +32,10 @@ def test_a_run_killed_ten_times_ends_with_the_tables_of_an_undisturbed_one(refer
         lambda: count("cells/[!.]*") >= 1,
         lambda: count("cells/[!.]*") >= cells // 2,
         lambda: count("logs/cells/*") >= cells,
-        lambda: count("logs/tails.log") >= 1,
+        lambda: count("logs/tables/tails.csv.log") >= 1,
         lambda: count("tables/dimensions.csv") >= 1,
-        lambda: count("logs/figures*") >= 1,
-        lambda: count("stamps/figures*") >= 1,
+        lambda: count("logs/figures/*") >= 1,
+        lambda: count("logs/figures/*") >= 8,
     ]
     finished, groups = {}, []
     try:
@@ -96,22 +96,37 @@ def test_a_damaged_cell_is_named_and_never_aggregated(finished, damage, complain
         assert finished.tables() == before
 
 
-def test_a_table_cut_short_is_named_and_never_fitted(finished):
-    table = finished.results / "tables/tails.csv"
-    table.write_text("".join(table.read_text().splitlines(keepends=True)[:-2]))
-    assert "tails.csv is cut short" in finished.run("regress", fails=True)
+@pytest.mark.parametrize("damage", [cut_short, lambda text: text.replace("mixture", "mixtura")])
+def test_a_table_that_was_cut_or_edited_is_rebuilt_without_simulating(finished, damage):
+    before, table = finished.tables(), finished.results / "tables/tails.csv"
+    table.write_text(damage(table.read_text()))
+    finished.run("regress")
+    assert finished.ran() == {"aggregate_tails": 1, "regress_dimensions": 1}
+    assert finished.tables().items() > before.items()
+
+
+def test_a_failing_figure_leaves_the_rest_and_its_own_last_version(finished):
+    figures = finished.output / "paper/figures"
+    before = (figures / "critical-sets.svg").read_bytes()
+    module = finished.folder / "workflow/figures/critical.py"
+    module.write_text(module.read_text().replace("    drawable = ", "    1 / 0\n    drawable = ", 1))
+    for name in ("traces.svg", "table1.csv"):
+        (figures / name).unlink()
+    printed = finished.run("paper", "--cores", "1", fails=True)
+    assert "ZeroDivisionError" in printed
+    assert len(printed.splitlines()) < 25
+    assert (figures / "critical-sets.svg").read_bytes() == before
+    assert (figures / "traces.svg").exists() and (figures / "table1.csv").exists()
 
 
 def test_a_failed_write_leaves_the_previous_table_whole(finished):
     before = finished.tables()
-    with finished.config() as config:
-        config["experiments"][0]["name"] = "renamed"
     # The disk fills up halfway through the table.
-    script = finished.folder / "workflow/scripts/aggregate_table.py"
-    limit = len(before["tails.csv"]) // 2
+    module = finished.folder / "workflow/extremes/tables.py"
+    limit = len(before["spheres.csv"]) // 2
     fill_disk = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit}))"
-    script.write_text(script.read_text().replace("    write_table(", f"    {fill_disk}; write_table("))
-    assert "File too large" in finished.run("aggregate_tails", fails=True)
+    module.write_text(module.read_text().replace("    return (row", f"    {fill_disk}\n    return (row"))
+    assert "File too large" in finished.run("build/quick/results/tables/spheres.csv", fails=True)
     assert finished.tables() == before
     assert not list(finished.results.rglob(".draft*"))
 

@@ -7,7 +7,7 @@ import sys
 import sysconfig
 
 import pytest
-from harness import Checkout, jobs_in, tables_in
+from harness import Checkout, jobs_in, stages, tables_in
 
 pytestmark = pytest.mark.slow
 # Nothing is activated: the PATH holds no environment, and no variable points at the checkout.
@@ -41,9 +41,7 @@ def installed(tmp_path, requirement):
 
 
 def test_a_git_url_reproduces_the_study(reference, fresh, tmp_path):
-    git = [shutil.which("git"), "-c", "user.name=test", "-c", "user.email=test@example.org"]
-    for arguments in (["init"], ["add", "."], ["commit", "--message", "Test"]):
-        call(*git, *arguments, cwd=fresh.folder)
+    fresh.commit(".")
     tailsets, folder = installed(tmp_path, f"git+{fresh.folder.as_uri()}")
     call(tailsets, "run", "--configfile", "../quick.yaml", cwd=folder)
     assert tables_in(folder / "build/quick/results") == reference.tables()
@@ -60,8 +58,8 @@ def test_a_wheel_holds_the_same_study_and_keeps_the_users_config(reference, fres
     shutil.copytree(reference.output / "results", folder / "build/quick/results")
     with (folder / "config.yaml").open("a") as config:
         config.write("# Mine\n")
-    printed = call(tailsets, "run", "paper", "--configfile", "../quick.yaml", cwd=folder)
-    assert {rule.partition("_")[0] for rule in jobs_in(printed)} <= {"regress", "figures", "paper"}
+    call(tailsets, "run", "paper", "--configfile", "../quick.yaml", cwd=folder)
+    assert {"paper"} <= stages(Checkout(folder).ran()) <= {"regress", "figures", "paper"}
     assert (folder / "build/quick/paper/paper.pdf").exists()
     assert (folder / "config.yaml").read_text().endswith("# Mine\n")
 

@@ -7,11 +7,15 @@ import pandas as pd
 import pytest
 from harness import REPOSITORY
 from scipy import special, stats
-from tailsets.study.tails import dimensions
-from tailsets.study.tails.aggregation import LAYOUTS
-from tailsets.study.tails.localisation import localize
 
 from tailsets.study.tables import read_table
+from workflow.experiments.bounds import BOUNDS
+from workflow.experiments.coverage import COVERAGE
+from workflow.experiments.parts import PARTS
+from workflow.experiments.traces import TRACES
+from workflow.tails.cells import CRITICAL, TAILS
+from workflow.tails.dimensions import DIMENSIONS
+from workflow.tails.localisation import localize
 
 # max_mass: Vayatis's V and its half-width, his K and its relative half-width, and V and K by the exact law.
 TABLE_1 = {
@@ -80,15 +84,15 @@ def cell(method, intervals, exact=None):
 
 def test_coverage_counts_the_intervals_that_hold_the_reference():
     cells = [cell("tilt", [(-6, -4), (-8, -6), (-9, -7), (-5.5, -4.5)], exact=-5)]
-    (row,) = LAYOUTS["coverage"].frame([{"experiment": "a", "cells": cells}]).itertuples()
+    (row,) = COVERAGE.frame({}, {"a": [{"cells": cells}]}).itertuples()
     assert (row.reference, row.coverage) == ("exact", 0.5)
     interval = stats.binomtest(2, 4).proportion_ci(method="wilson")
-    assert (row.coverage_low, row.coverage_high) == pytest.approx(interval, abs=1e-4)
+    assert (row.coverage_low, row.coverage_high) == tuple(np.round(interval, 3))
 
     cells = [cell("tilt", [(-6, -4), (-1, 1)]), cell("mixture", [(-1, 1), (np.log(3) - 1, np.log(3) + 1)])]
-    rows = LAYOUTS["coverage"].frame([{"experiment": "a", "cells": cells}])
-    assert np.allclose(rows.reference_log_p, np.log(2))
-    assert list(rows.coverage) == [0.5, 1]
+    rows = COVERAGE.frame({}, {"a": [{"cells": cells}]})
+    assert set(rows.reference_log_p) == {round(np.log(2), 3)}
+    assert dict(zip(rows.method, rows.coverage, strict=True)) == {"tilt": 0.5, "mixture": 1}
 
 
 def test_each_window_is_fitted_to_its_own_cells():
@@ -96,13 +100,15 @@ def test_each_window_is_fitted_to_its_own_cells():
     series = dict.fromkeys(["experiment", "family", "side", "method", "part"], "a")
     columns = {"max_mass": 1, "eps": 0.1, "radius": np.nan, "rate": 0, "rel_error": 0, "exact_log_p": np.nan}
     tails = pd.DataFrame({**series, **columns, "n": n, "log_p": abs(np.log(n / 400)), "reliable": True})
-    fits = dimensions.dimensions(tails, pd.DataFrame(), {"a": [(1, 4), (4, 16)]})
+    fits = DIMENSIONS.frame(
+        {"windows": {"a": [(1, 4), (4, 16)]}}, {"tails": [tails], "critical": [pd.DataFrame()]}
+    )
     assert np.allclose(fits[["tau", "cells"]].astype(float), [[-1, 3], [1, 3]])
 
 
 @pytest.mark.parametrize("family", ["intervals", "arcs", "half-planes", "rectangles"])
 def test_the_boxes_of_a_critical_set_have_its_mass(family):
-    for drawing in localize({"source": family, "max_mass": 0.3, "side": "upper", "eps": 0.1})["drawings"]:
+    for drawing in localize({"source": family, "max_mass": 0.3, "side": "upper", "eps": 0.1}, {})["drawings"]:
         assert sum((x1 - x0) * (y1 - y0) for x0, x1, y0, y1 in drawing["boxes"]) == pytest.approx(
             0.3, abs=0.015
         )
@@ -110,5 +116,7 @@ def test_the_boxes_of_a_critical_set_have_its_mass(family):
 
 def test_every_column_is_documented():
     page = (REPOSITORY / "docs/results.md").read_text()
-    columns = " ".join([dimensions.COLUMNS, *(layout.columns for layout in LAYOUTS.values())]).split()
+    columns = " ".join(
+        table.columns for table in (TAILS, CRITICAL, DIMENSIONS, BOUNDS, COVERAGE, PARTS, TRACES)
+    ).split()
     assert [column for column in columns if f"`{column}`" not in page] == []

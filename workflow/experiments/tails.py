@@ -1,12 +1,11 @@
 """The config's grids: a job to localise each problem, which is a family and an ε, and one for each cell."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import TYPE_CHECKING
 
 from tailsets.study.jobs import Job, Settings
-from tailsets.study.sources import label, reading
+from tailsets.study.sources import reading, record_path
 from tailsets.study.tables import ResultTable
 from workflow.tails.cells import CRITICAL, TAILS
 from workflow.tails.dimensions import DIMENSIONS
@@ -34,14 +33,6 @@ def table_of_cells(table: ResultTable, experiments: Sequence["Experiment"], seed
         for experiment in experiments
     }
     return table.job(f"aggregate_{table.name}", cells, {"seed": seed, "experiments": grids})
-
-
-def record_path(folder: str, settings: Settings) -> str:
-    """A name that a person can find and any file system can hold."""
-    words = [re.sub(r"[^A-Za-z0-9-]+", "-", label(settings["source"]))[:40]]
-    shown = {"max_mass": "q", "side": "", "eps": "eps", "n": "n", "method": ""}
-    words += [f"{prefix}{settings[key]}" for key, prefix in shown.items() if key in settings]
-    return f"results/{folder}/{'_'.join(words)}.{{key}}.json"
 
 
 def _problems(experiment: "Experiment") -> Iterator[Job]:

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 
 from tailsets.study.jobs import Inputs, Job, Settings
 from tailsets.study.records import Record
-from tailsets.study.sources import family_seed, label, load_family, reading
+from tailsets.study.sources import family_seed, label, load_family, reading, record_path
 from tailsets.study.tables import ResultTable
 from tailsets.tails.traces import vc_entropy
-from workflow.experiments.tails import record_path
 
 if TYPE_CHECKING:
     from workflow.config import Config

@@ -3,4 +3,6 @@
 
 rule regress:
     input:
+        rules.aggregate_tails.output,
+        rules.aggregate_critical.output,
         PLAN.targets("regress"),

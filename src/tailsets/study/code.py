@@ -10,10 +10,10 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib.machinery import ModuleSpec, PathFinder
 from importlib.metadata import packages_distributions
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
+from typing import NamedTuple
 
 from tailsets.study.digests import digest, file_digest
 
@@ -72,37 +72,46 @@ def reached(entries: Iterable[str | Path]) -> tuple[dict[str, Path], set[str]]:
         if top not in own and _is_installed(top):
             packages.add(top)
             continue
-        for name, spec in _lineage(module):
-            if spec.origin and spec.origin.endswith(".py"):
-                sources[name] = Path(spec.origin)
-                waiting += _imports(sources[name], spec.parent or "", lazy=name == module)
+        # The packages on the way to a module are run before it.
+        parts = module.split(".")
+        for name in (".".join(parts[:length]) for length in range(1, len(parts) + 1)):
+            if (place := _place(name)) and place.file and place.file.suffix == ".py":
+                sources[name] = place.file
+                package = name if place.folders else name.rpartition(".")[0]
+                waiting += _imports(place.file, package, lazy=name == module)
     return sources, packages
 
 
-def _lineage(module: str) -> Iterator[tuple[str, ModuleSpec]]:
-    """The packages that are run on the way to a module, and then the module."""
-    parts = module.split(".")
-    for name in (".".join(parts[:length]) for length in range(1, len(parts) + 1)):
-        if spec := _spec(name):
-            yield name, spec
+class _Place(NamedTuple):
+    file: Path | None  # A namespace package has none.
+    folders: list[Path]  # of a package
 
 
 @cache
-def _spec(module: str) -> ModuleSpec | None:
-    parent = module.rpartition(".")[0]
+def _place(module: str) -> _Place | None:
+    """Where a module lies. Python's own search would import the packages above it."""
+    parent, _, name = module.rpartition(".")
     if not parent:
-        return find_spec(module)
-    above = _spec(parent)
-    folders = above.submodule_search_locations if above else None
-    return PathFinder.find_spec(module, list(folders)) if folders else None
+        if (spec := find_spec(module)) is None:
+            return None
+        file = Path(spec.origin) if spec.origin else None
+        return _Place(file, list(map(Path, spec.submodule_search_locations or ())))
+    above = _place(parent)
+    paths = [folder / name for folder in above.folders] if above else []
+    for path in paths:
+        if (path / "__init__.py").is_file():
+            return _Place(path / "__init__.py", [path])
+        if path.with_suffix(".py").is_file():
+            return _Place(path.with_suffix(".py"), [])
+    folders = [path for path in paths if path.is_dir()]
+    return _Place(None, folders) if folders else None
 
 
 def _is_installed(package: str) -> bool:
     """A package that is not found counts too: its pin must not depend on what this machine has."""
-    if (spec := _spec(package)) is None:
+    if (place := _place(package)) is None:
         return True
-    place = spec.origin or next(iter(spec.submodule_search_locations or ()), "")
-    return not {"site-packages", "dist-packages"}.isdisjoint(Path(place).parts)
+    return not {"site-packages", "dist-packages"}.isdisjoint((place.file or place.folders[0]).parts)
 
 
 @cache
@@ -121,7 +130,7 @@ def _imports(path: Path, package: str, lazy: bool = False) -> list[str]:
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):
             parent = resolve_name("." * node.level + (node.module or ""), package)
             children = (f"{parent}.{alias.name}" for alias in node.names)
-            modules += (child if _spec(child) else parent for child in children)
+            modules += (child if _place(child) else parent for child in children)
     return modules
 
 

@@ -1,5 +1,6 @@
 """A family as the config names it: a built-in name, a file of sets, or an import path."""
 
+import re
 import sys
 from functools import cache
 from importlib import import_module
@@ -45,6 +46,14 @@ def checked_source(source: str) -> str:
 def family_seed(settings: dict[str, Any]) -> int:
     """The seed of a job with these settings, wherever the file of its `source` lies."""
     return seed_of({**settings, "source": label(settings["source"])})
+
+
+def record_path(folder: str, settings: dict[str, Any]) -> str:
+    """For a job on a family, a name that a person can find and any file system can hold."""
+    words = [re.sub(r"[^A-Za-z0-9-]+", "-", label(settings["source"]))[:40]]
+    shown = {"max_mass": "q", "side": "", "eps": "eps", "n": "n", "method": ""}
+    words += [f"{prefix}{settings[key]}" for key, prefix in shown.items() if key in settings]
+    return f"results/{folder}/{'_'.join(words)}.{{key}}.json"
 
 
 def reading(source: str) -> dict[str, Any]:
