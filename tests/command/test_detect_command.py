@@ -111,6 +111,22 @@ def test_names_and_cells_stay_text(tailsets, train):
     assert "=$A$1" in Path("plot.svg").read_text()
 
 
+def test_carried_cells_come_back_as_they_were(tailsets, train):
+    codes = ["1,5", "2", "a,b", "3,25"] * 100
+    train.assign(code=codes).to_csv("german.csv", sep=";", decimal=",", index=False)
+    rows = tailsets("detect german.csv --exclude code").rows
+    assert column(rows, "code") == codes
+    assert [float(cell) for cell in column(rows, "flow")] == train.flow.tolist()
+
+
+@pytest.mark.parametrize(("options", "status"), [(["-o", "scores.csv"], 0), (["-o", "train.csv"], 1)])
+def test_standard_input_is_read_and_not_overwritten(train, options, status):
+    before = Path("train.csv").read_bytes()
+    with Path("train.csv").open() as stream:
+        done = subprocess.run([sys.executable, "-m", "tailsets.cli", "detect", "-", *options], stdin=stream)
+    assert (done.returncode, Path("train.csv").read_bytes()) == (status, before)
+
+
 def test_a_column_that_counts_rows_is_pointed_out(tailsets, train):
     train.to_csv("counted.csv", index_label="id")
     assert "'id' only counts the rows" in tailsets("detect counted.csv").err
@@ -142,8 +158,8 @@ def test_a_failed_write_leaves_the_old_output(tailsets, train, monkeypatch):
     before, blocks = Path("scores.csv").read_text(), Table.blocks
     assert len(before.splitlines()) == len(train) + 1
 
-    def fill_the_disk(table):
-        yield from blocks(table)
+    def fill_the_disk(table, with_points):
+        yield from blocks(table, with_points)
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(Table, "blocks", fill_the_disk)
@@ -164,6 +180,7 @@ def test_a_failed_write_leaves_the_old_output(tailsets, train, monkeypatch):
         ("narrow.csv", "at least 2 rows"),
         ("train.csv --false-alarm-rate 5", "--false-alarm-rate must be a number in (0, 1)"),
         ("train.csv --output nowhere/scores.csv", "no folder nowhere"),
+        ("train.csv --output scores.xlsx", "--output writes plain CSV"),
         ("train.csv --plot scores.doc", "--plot must end in"),
     ],
 )

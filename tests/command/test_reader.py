@@ -1,6 +1,7 @@
 """Tables as users save them give the clean file's numbers, or a message that names the cause."""
 
 import csv
+import gzip
 import io
 
 import numpy as np
@@ -9,8 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tailsets.io.membership import read_membership
 from tailsets.io.spreadsheets import as_text
-from tailsets.io.table import load_table, read_membership
+from tailsets.io.table import load_table
 
 CLEAN = "day,site,x,y\n2024-01-05,north,1.5,-2\n2024-01-06,south,0.25,30\n2024-01-07,east,7,4e-3\n"
 VALUES = [[1.5, -2], [0.25, 30], [7, 0.004]]
@@ -33,7 +35,7 @@ def numbers(path):
 
 
 def cells(table):
-    return [list(row) for block in table.blocks() for row in zip(*block, strict=True)]
+    return [list(row) for block in table.blocks(["x", "y"]) for row in zip(*block, strict=True)]
 
 
 SAME_TABLE = {
@@ -164,9 +166,9 @@ def test_missing_values_can_be_allowed(saved):
     np.testing.assert_array_equal(values, [[1, np.nan], [np.nan, 2]])
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS"])
+@pytest.mark.parametrize("limit", ["sources.MAX_BYTES", "table.MAX_ROWS", "table.MAX_COLUMNS", "table.MAX_CELLS"])
 def test_limits(saved, monkeypatch, limit):
-    monkeypatch.setattr(f"tailsets.io.table.{limit}", 2)
+    monkeypatch.setattr(f"tailsets.io.{limit}", 2)
     with pytest.raises(ValueError, match="beyond the limit"):
         load_table(saved(CLEAN))
 
@@ -190,6 +192,73 @@ def test_what_pandas_writes_comes_back(tmp_path_factory, rows, dialect, index):
     assert table.text('a "note"') == frame['a "note"'].tolist()
 
 
+def rows_with(cells, order, rows=500):
+    """A table with these remarks in these rows."""
+    fields = ({"x": row / 4, "day": "2024-01-05", "remark": cells.get(row, "ok")} for row in range(rows))
+    return "\n".join([",".join(order), *(",".join(str(row[name]) for name in order) for row in fields)])
+
+
+@pytest.mark.parametrize("order", ["x remark", "remark x", "day remark", "x remark day"])
+@pytest.mark.parametrize(
+    "cells",
+    [{10: '"stuck', 400: 'pipe 12"'}, {10: '"', 11: '"'}, {10: '"', 11: '"', 12: '"', 13: '"'}],
+    ids=["stray", "ditto", "dittos"],
+)
+def test_quotes_swallow_no_rows(saved, cells, order):
+    with pytest.raises(ValueError, match=f"line 12: a quote .* down to line {sorted(cells)[1] + 2}"):
+        load_table(saved(rows_with(cells, order.split())))
+
+
+@pytest.mark.parametrize("order", ["x remark", "remark x", "x remark day"])
+@pytest.mark.parametrize("cell", ["Dear Ada,\nyes, twice,\nBob", "12 High St, Leeds\nflat 2, rear", "a\n1\n2"])
+def test_a_cell_may_have_several_lines(saved, cell, order):
+    table = load_table(saved(rows_with({10: f'"{cell}"', 400: 'pipe 12"'}, order.split())))
+    assert (len(table), table.text("remark")[10], table.text("remark")[400]) == (500, cell, 'pipe 12"')
+
+
+def test_a_gzip_file_is_read(tmp_path, monkeypatch):
+    path = tmp_path / "table.csv.gz"
+    path.write_bytes(gzip.compress(SAME_TABLE["everything"].encode()))
+    assert numbers(path) == VALUES
+    path.write_bytes(gzip.compress(CLEAN.encode() * 1000))
+    monkeypatch.setattr("tailsets.io.sources.MAX_BYTES", 10_000)
+    with pytest.raises(ValueError, match="beyond the limit"):
+        load_table(path)
+
+
+def test_standard_input_is_read(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(SAME_TABLE["everything"].encode())))
+    assert numbers("-") == VALUES
+
+
+def test_a_workbook_is_read(tmp_path):
+    frame = pd.read_csv(io.StringIO(CLEAN), parse_dates=["day"]).assign(code=["007", "NA", "a, b"])
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        frame.to_excel(book, sheet_name="data", index=False, startrow=2)
+        frame[:1].to_excel(book, sheet_name="draft")
+    table = load_table(tmp_path / "book.xlsx")
+    assert table.numbers(["x", "y"]).tolist() == VALUES
+    assert table.text("day") == ["2024-01-05", "2024-01-06", "2024-01-07"]
+    assert table.text("code") == ["007", "NA", "a, b"]
+    assert table.lines.tolist() == [4, 5, 6]
+    assert "sheet 'data', the first of 2" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.gz", CLEAN.encode(), "not a whole gzip file"),
+        ("t.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-12], "not a whole gzip file"),
+        ("t.xlsx", CLEAN.encode(), "cannot be read as an .xlsx workbook"),
+    ],
+    ids=["plain", "cut short", "no workbook"],
+)
+def test_a_file_that_is_not_what_its_name_says(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(ValueError, match=f"{name}: the file.*{message}"):
+        load_table(tmp_path / name)
+
+
 @pytest.mark.parametrize(
     ("content", "weights"),
     [
@@ -198,6 +267,16 @@ def test_what_pandas_writes_comes_back(tmp_path_factory, rows, dialect, index):
         (",0,1,2\n0,0,1,1\n1,1,0,0\n", None),
         ("first,0,1,1\nsecond,1,0,0\n", None),
         ("set;a;b;c\nWeight;0,5;0,25;0,25\nfirst;0;1;1\nsecond;1;0;0\n", [0.5, 0.25, 0.25]),
+        ("set,A,a,b\nfirst,0,1,1\nsecond,1,0,0\n", None),
+        ("set,a,b,c\n0,0,1,1\n1,1,0,0\n", None),
+        ("Model ID,a,b,c\n1,0,1,1\n2,1,0,0\n", None),
+        ("name,a,b,c\n1,0,1,1\n0,1,0,0\n", None),
+        ("depth,a,b,c\n10,0,1,1\n20,1,0,0\n", None),
+        ("k,a,b,c\n0,0,1,1\n1,1,0,0\nweight,0.5,0.25,0.25\n", [0.5, 0.25, 0.25]),
+        ("height,weight,age\n0,1,1\n1,0,0\n", None),
+        ("example,tree,forest\n0,0,1\n1,1,0\n2,1,0\n", None),
+        ("atom,weight,first,second\na,0.5,0,1\nb,0.25,1,0\nc,0.25,1,0\n", [0.5, 0.25, 0.25]),
+        ("weight,first,second\n0.5,0,1\n0.25,1,0\n0.25,1,0\n", [0.5, 0.25, 0.25]),
     ],
 )
 def test_membership(saved, content, weights):
@@ -206,9 +285,25 @@ def test_membership(saved, content, weights):
     np.testing.assert_equal(read_weights, weights)
 
 
-def test_membership_holds_only_zeros_and_ones(saved):
-    with pytest.raises(ValueError, match="line 3: 2 in column 'b' is neither 0 nor 1"):
-        read_membership(saved("a,b\n0,1\n1,2\n"))
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,b\n0,1\n1,2\n", "line 3: 2 in column 'b' is neither 0 nor 1"),
+        ("a,b\n0,1\nx,0\n1,1\n", "line 3: 'x' in column 'a' is not a number"),
+        ("set,a,b\nweight,0.5,0.5\nweight,0.5,0.5\ns,1,0\n", "line 3: there is a second row of weights"),
+        ("model_a,model_b\n0,1\n1,1\n0,0\n", "named like sets, so the table may be transposed"),
+        ("id,tree,forest\nexample 1,0,1\n", "named like atoms"),
+        ("tree,forest\n" + "0,1\n1,1\n0,0\n" * 10, "most rows repeat another"),
+    ],
+    ids=lambda value: ascii(value[:30]),
+)
+def test_faults_of_a_finite_family_are_named(saved, content, message):
+    with pytest.raises(ValueError, match=message):
+        read_membership(saved(content))
+
+
+def test_declared_sets_may_repeat(saved):
+    assert read_membership(saved("set,a,b\n" + "s,0,1\n" * 30))[0].shape == (30, 2)
 
 
 def test_formulas_become_text_and_numbers_do_not():

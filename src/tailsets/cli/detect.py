@@ -67,6 +67,8 @@ def detect(
       tailsets detect train.csv new.csv --false-alarm-rate 0.001 --output scores.csv
       tailsets detect train.csv new.csv --columns flow pressure --plot scores.png
     """
+    if new == train:  # Standard input can be read only once.
+        new = None
     checks.fraction("--false-alarm-rate", false_alarm_rate)
     files.check_outputs([train, new or train], output, plot)
     with progress("Reading and scoring"):
@@ -145,7 +147,7 @@ def _write_rows(verdicts: Verdicts, stream: TextIO) -> None:
         anomaly[row], blame[row] = "1", _escaped(["; ".join(names)])[0]
     rows = slice(0, 0)
     with progress("Writing", shown=not stream.isatty()) as advance:
-        for block in table.blocks():
+        for block in table.blocks(with_points=scored):
             rows = slice(rows.stop, rows.stop + len(block[0]))
             named = zip(table.names, block, strict=True)
             cells = [column if name in scored else _escaped(column) for name, column in named]

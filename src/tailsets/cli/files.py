@@ -34,7 +34,10 @@ def check_outputs(inputs: Sequence[Path], output: Path | None, plot: Path | None
         raise ValueError(f"--plot must end in {', '.join(PLOT_FORMATS)}, not {plot.name!r}")
     if output and plot and output.resolve() == plot.resolve():
         raise ValueError("--output and --plot name the same file")
-    sources = [path for path in inputs if path.is_file()]
+    if output and output.suffix.lower() in (".xlsx", ".gz"):
+        raise ValueError(f"--output writes plain CSV, so its name cannot end in {output.suffix}")
+    named = [Path("/dev/stdin") if path == Path("-") else path for path in inputs]
+    sources = [path for path in named if path.is_file()]
     for target in filter(None, (output, plot)):
         if target.exists() and any(map(target.samefile, sources)):
             raise ValueError(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from tailsets.cli.console import say
 from tailsets.io.suffixes import is_table
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def count(text: str) -> float:
 
 FAMILIES = (
     "FAMILY is half-lines, intervals, arcs, quadrants, half-planes or rectangles; module:Class for your own; "
-    "or, for tail and plan, the CSV file of a finite family."
+    "or, for tail and plan, the table of a finite family."
 )
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -50,13 +51,17 @@ def family_named(name: str, max_mass: float) -> "Family":
     from tailsets import families
 
     if is_table(name) or name == "-":
-        from tailsets.io.table import read_membership
+        from tailsets.io.membership import load_truth_table, membership_in
 
         if max_mass != 1:
             raise ValueError(
                 "--max-mass does not apply to a finite family: remove the larger sets from its file"
             )
-        return families.FiniteFamily(*read_membership(name))
+        table = load_truth_table(name)
+        finite = families.FiniteFamily(*membership_in(table))
+        for note in table.notes:
+            say(note)
+        return finite
     if ":" in name:
         sys.path.append(str(Path.cwd()))
     return families.by_name(name, max_mass)

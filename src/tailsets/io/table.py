@@ -7,8 +7,9 @@ the file and, where there is one, the line.
 import io
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,9 @@ from numpy.typing import NDArray
 
 from tailsets.io.cells import MISSING, fold, kind_of, listing
 from tailsets.io.layout import find_layout
+from tailsets.io.quotes import holds_rows
+from tailsets.io.sources import read_text
 
-MAX_BYTES = 4 * 10**9
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 100_000
 MAX_CELLS = 400_000_000
@@ -27,13 +29,13 @@ MAX_CELLS = 400_000_000
 class Table:
     """A table's rows, without the empty ones. `notes` tells the user what was skipped or assumed."""
 
-    def __init__(self, path: Path, text: str) -> None:
+    def __init__(self, path: Path, text: str, notes: Sequence[str] = ()) -> None:
         self.path = path
         try:
             self._layout = layout = find_layout(text)
         except ValueError as fault:
             raise self.error(str(fault)) from None
-        self.names, self.notes = layout.names, [f"{path}: {note}" for note in layout.notes]
+        self.names, self.notes = layout.names, [f"{path}: {note}" for note in (*notes, *layout.notes)]
         width, length = layout.width, text.count("\n") - layout.start
         if width > MAX_COLUMNS or length > MAX_ROWS or width * length > MAX_CELLS:
             raise self.error(
@@ -119,10 +121,9 @@ class Table:
             column = _strip(self._parse(dtype=str, usecols=[column.name]).iloc[:, 0])[self._kept]
         return column.tolist()
 
-    def blocks(self) -> Iterator[list[list[str]]]:
-        """The cells as typed, a list a column, some rows at a time; decimal commas become points."""
-        commas = self._layout.decimal == ","
-        pointed = [commas and name in self._position and self.is_numeric(name) for name in self.names]
+    def blocks(self, with_points: Collection[str] = ()) -> Iterator[list[list[str]]]:
+        """The cells as typed, a list a column, some rows at a time; `with_points` lose decimal commas."""
+        pointed = [self._layout.decimal == "," and name in with_points for name in self.names]
         size = max(100, 100_000 // len(self.names))
         for block in self._parse(dtype=object, na_filter=False, chunksize=size):
             cells = block.to_numpy()[self._kept[block.index]].T[: len(self.names)].tolist()
@@ -175,8 +176,31 @@ class Table:
         if empty := np.count_nonzero(~self._kept[: np.flatnonzero(self._kept)[-1]]):
             self.notes.append(f"{self.path}: skipped {empty:,} empty row{'s' if empty > 1 else ''}")
         self._frame = frame if self._kept.all() else frame[self._kept]
+        if multiline:
+            self._refuse_swallowed_rows(heights[self._kept])
         for row in np.flatnonzero(filled[self._kept, len(self.names) :].any(axis=1))[:1]:
             raise self.error(f"this row has more cells than the {len(self.names)} of the first", row)
+
+    def _refuse_swallowed_rows(self, heights: NDArray[np.int_]) -> None:
+        separator, width = self._layout.separator, len(self.names)
+        suspects = np.full(len(self), width == 1)
+        for _, cells in self._frame.select_dtypes(exclude="number").items():
+            suspects |= cells.str.contains(separator, regex=False).to_numpy()
+        suspects &= heights > 1
+        if not suspects.any():
+            return
+        head = self._frame.iloc[np.argsort(heights, kind="stable")[:20], :width].astype(object).fillna("")
+        kinds = [mode([kind_of(str(c)) for c in cells if c != ""] or ["text"]) for _, cells in head.items()]
+        lines = self._body.decode().split("\n")
+        for row in np.flatnonzero(suspects):
+            first = self.lines[row] - self._layout.start
+            if holds_rows(lines[first : first + heights[row]], separator, kinds):
+                last = self.lines[row] + heights[row] - 1
+                raise self.error(
+                    f"a quote opens a cell that swallows the rows down to line {last}; "
+                    'remove the quote, or put its cell in quotes and double it, as in "12"" pipe"',
+                    row,
+                )
 
     def _refuse_totals(self) -> None:
         for cell in self._frame.iloc[-1]:
@@ -209,39 +233,7 @@ class Table:
 
 
 def load_table(path: str | Path) -> Table:
-    return Table(Path(path), _read_text(Path(path)))
-
-
-def read_membership(path: str | Path) -> tuple[NDArray[np.bool_], NDArray[np.float64] | None]:
-    """A finite family: a row a set, a column an atom, and the atoms' weights from a row named "weight"."""
-    table = Table(Path(path), _read_text(Path(path)).lower().replace("true", "1").replace("false", "0"))
-    labels = table._frame.iloc[:, 0].astype(str).tolist()
-    sets_are_named = not any(kind_of(str(label)) == "number" for label in labels)
-    atoms = [name for name in table.named if not (sets_are_named and name == table.names[0])]
-    values = table.numbers(atoms)
-    is_weight = np.isin(labels, ["weight", "weights"])
-    for row in np.flatnonzero(is_weight)[1:2]:
-        raise table.error("there is a second row of weights", row)
-    for row, atom in np.argwhere((values != 0) & (values != 1) & ~is_weight[:, None])[:1]:
-        raise table.error(f"{values[row, atom]:g} in column {atoms[atom]!r} is neither 0 nor 1", row)
-    return values[~is_weight] == 1, values[is_weight][0] if is_weight.any() else None
-
-
-def _read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"{path}: the file is beyond the limit of {MAX_BYTES / 1e9:g} GB")
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeError:
-        raise ValueError(
-            f"{path}: the file is not text in the UTF-8 encoding; save it as CSV UTF-8"
-        ) from None
-    except OSError as fault:
-        raise ValueError(f"{path}: {fault.strerror}") from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise ValueError(f"{path}, line {line}: a NUL character; is this CSV text in the UTF-8 encoding?")
-    return text if text.endswith("\n") else text + "\n"
+    return Table(Path(path), *read_text(Path(path)))
 
 
 def _strip(column: pd.Series) -> pd.Series:
