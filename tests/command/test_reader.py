@@ -166,7 +166,9 @@ def test_missing_values_can_be_allowed(saved):
     np.testing.assert_array_equal(values, [[1, np.nan], [np.nan, 2]])
 
 
-@pytest.mark.parametrize("limit", ["sources.MAX_BYTES", "table.MAX_ROWS", "table.MAX_COLUMNS", "table.MAX_CELLS"])
+@pytest.mark.parametrize(
+    "limit", ["sources.MAX_BYTES", "table.MAX_ROWS", "table.MAX_COLUMNS", "table.MAX_CELLS"]
+)
 def test_limits(saved, monkeypatch, limit):
     monkeypatch.setattr(f"tailsets.io.{limit}", 2)
     with pytest.raises(ValueError, match="beyond the limit"):
@@ -210,7 +212,9 @@ def test_quotes_swallow_no_rows(saved, cells, order):
 
 
 @pytest.mark.parametrize("order", ["x remark", "remark x", "x remark day"])
-@pytest.mark.parametrize("cell", ["Dear Ada,\nyes, twice,\nBob", "12 High St, Leeds\nflat 2, rear", "a\n1\n2"])
+@pytest.mark.parametrize(
+    "cell", ["Dear Ada,\nyes, twice,\nBob", "12 High St, Leeds\nflat 2, rear", "a\n1\n2"]
+)
 def test_a_cell_may_have_several_lines(saved, cell, order):
     table = load_table(saved(rows_with({10: f'"{cell}"', 400: 'pipe 12"'}, order.split())))
     assert (len(table), table.text("remark")[10], table.text("remark")[400]) == (500, cell, 'pipe 12"')

@@ -199,7 +199,7 @@ class Table:
                 raise self.error(
                     f"a quote opens a cell that swallows the rows down to line {last}; "
                     'remove the quote, or put its cell in quotes and double it, as in "12"" pipe"',
-                    row,
+                    int(row),
                 )
 
     def _refuse_totals(self) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from tailsets.families import FiniteFamily
 from tailsets.families.base import MASS_TOLERANCE
-from tailsets.io.table import read_membership
+from tailsets.io.membership import read_membership
 
 
 def read_family(path: str, max_mass: float) -> FiniteFamily:
