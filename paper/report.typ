@@ -4,10 +4,11 @@
 #set document(title: "Results", date: none)
 #show: look
 #set heading(numbering: none)
+#show figure: set block(spacing: 1.8em)
 
 #align(center, text(size: 16pt, weight: "bold")[Results])
 
-The tables and figures below come from the files in `results/tables/`, which hold every number in full.
+The tables and figures below come from the files in `results/tables/`, which hold more columns and digits.
 
 #given("cells")[
   = Tails

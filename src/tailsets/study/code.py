@@ -121,9 +121,9 @@ def _imports(path: Path, package: str, lazy: bool = False) -> list[str]:
     Such a module shows them to type checkers. Otherwise, what only type checkers import is never run.
     """
     tree = _parsed(path)
-    loads_lazily = any(isinstance(node, ast.FunctionDef) and node.name == "__getattr__" for node in tree.body)
+    functions = (node.name for node in _executed(tree) if isinstance(node, ast.FunctionDef))
     modules: list[str] = []
-    for node in ast.walk(tree) if lazy and loads_lazily else _executed(tree):
+    for node in ast.walk(tree) if lazy and "__getattr__" in functions else _executed(tree):
         if isinstance(node, ast.Import):
             # `import a.b` also gives the name `a`.
             modules += (name for alias in node.names for name in (alias.name, alias.name.partition(".")[0]))
