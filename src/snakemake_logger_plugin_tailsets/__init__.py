@@ -66,11 +66,11 @@ class LogHandler(LogHandlerBase):
             return event not in _CHATTER
         if record.levelno >= logging.WARNING:
             return not any(words in record.getMessage() for words in _ABOUT_A_FAILURE)
-        return event == LogEvent.SHELLCMD
+        return event == LogEvent.SHELLCMD or "on user request" in record.getMessage()
 
     def _start(self, jobs: int) -> None:
         self._started = time.monotonic()
-        self._say(f"Running {jobs:,} jobs.")
+        self._say(f"Jobs to run: {jobs:,}")
         if self._stream.isatty():
             from rich import progress
             from rich.console import Console
