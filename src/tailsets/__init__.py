@@ -38,8 +38,8 @@ if TYPE_CHECKING:
     from tailsets.tails.probability import tail_probability as tail_probability
     from tailsets.tails.regression import Dimension as Dimension
     from tailsets.tails.regression import fit_dimension as fit_dimension
-    from tailsets.tails.scan import Scan as Scan
     from tailsets.tails.scan import scan_test as scan_test
+    from tailsets.tails.scanning.result import Scan as Scan
     from tailsets.tails.traces import Entropy as Entropy
     from tailsets.tails.traces import empirical_vc_dimension as empirical_vc_dimension
     from tailsets.tails.traces import trace as trace

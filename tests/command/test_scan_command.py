@@ -44,10 +44,20 @@ def test_two_columns_each_have_a_range(tailsets, ranges):
 
 @pytest.mark.parametrize(
     "spelling",
-    ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%Y-%m-%dT00:00Z"],
+    [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%d/%m/%Y",
+        "%m/%d/%y",
+        "%d.%m.%Y",
+        "%d %b %Y",
+        "%B %d, %Y",
+        "%Y-%m-%dT00:00Z",
+        "%Y%m%d",
+    ],
 )
 def test_dates_give_the_result_of_their_days(tailsets, days, spelling):
-    expected = ts.scan_test(ts.Intervals(), days, (0, 366), rounding="down")
+    expected = ts.scan_test(ts.Intervals(), days, (0, 366), resolution=1, rounding="down")
     save_dates(days, spelling)
     record = tailsets(f"scan intervals cases.csv {YEAR} --json").json
     assert record["deviation"] == pytest.approx(expected.deviation)
@@ -58,7 +68,7 @@ def test_dates_give_the_result_of_their_days(tailsets, days, spelling):
 def test_the_cluster_is_given_in_dates(tailsets):
     save_dates(np.append(np.arange(366), np.arange(100, 110).repeat(5)), "%Y-%m-%d")
     result = tailsets(f"scan intervals cases.csv {YEAR} --plot cases.pdf")
-    assert "start = 2024-04-10 00:00, end = 2024-04-20 00:00" in result.out
+    assert "start = 2024-04-10, end = 2024-04-19" in result.out
     assert "60 of 416 points" in result.out
     assert "366 days from 2024-01-01 to 2024-12-31" in result.err
     assert Path("cases.pdf").read_bytes().startswith(b"%PDF")
@@ -77,7 +87,76 @@ def test_a_month_keeps_its_own_length(tailsets):
         "2024-02-01 00:00",
         "2024-03-01 00:00",
     )
+    assert record["worst_set"]["days"] == {"start": "2024-02-01", "end": "2024-02-29"}
     assert (record["observed"], record["expected"]) == pytest.approx((69, 406 * 29 / 366))
+
+
+@pytest.mark.parametrize(
+    ("spelling", "options"),
+    [
+        ("%Y%m%d", "--range 20240101 20251231"),
+        ("%Y%m%d", "--range 2024-01-01 2025-12-31"),
+        ("%Y%m", "--range 202401 202512"),
+        ("%Y%m%d%H%M", "--range 2024-01-01 2025-12-31"),
+        ("%d%m%Y", "--range 01012024 31122025 --date-format %d%m%Y"),
+    ],
+)
+def test_dates_typed_as_digits_leave_no_gaps(tailsets, spelling, options):
+    save_dates(np.tile(np.arange(731), 5), spelling)
+    record = tailsets(f"scan intervals cases.csv {options} --json").json
+    assert record["deviation"] == pytest.approx(0, abs=1e-9)
+
+
+def test_digits_with_the_day_first_need_a_format(tailsets):
+    save_dates(np.arange(366), "%d%m%Y")
+    assert "--date-format, as %d%m%Y" in tailsets("scan intervals cases.csv --range 1012024 31122024").error
+
+
+def test_a_spreadsheets_dates_are_read(tailsets, days):
+    pd.DataFrame({"onset": 45292 + days}).to_csv("serial.csv", index=False)
+    onset = pd.Timestamp("2024-01-01") + pd.to_timedelta(days, unit="D")
+    pd.DataFrame({"onset": onset}).to_excel("cases.xlsx", index=False)
+    save_dates(days, "%Y-%m-%d")
+    expected = tailsets(f"scan half-lines cases.csv {YEAR}").out
+    assert tailsets(f"scan half-lines {YEAR} cases.xlsx").out == expected
+    assert tailsets(f"scan half-lines serial.csv {YEAR}").out == expected
+
+
+DAYS = pd.date_range("2024-01-01", "2024-12-31")
+
+
+@pytest.mark.parametrize(
+    ("dates", "name"),
+    [
+        (DAYS, "flu"),
+        (DAYS[::7], "n"),
+        (DAYS.repeat(3), "y"),
+        (DAYS[DAYS.day == 1], "y"),
+        (DAYS[[3, 50]], "cases"),
+    ],
+    ids=["daily", "weekly", "three regions", "monthly", "by name"],
+)
+def test_a_table_of_counts_is_refused(tailsets, dates, name):
+    counts = np.random.default_rng(0).poisson(20, len(dates))
+    pd.DataFrame({"date": dates, name: counts}).to_csv("counts.csv", index=False)
+    error = tailsets(f"scan intervals counts.csv --columns date {YEAR}").error
+    assert f"column {name!r} looks like counts" in error
+
+
+def test_a_list_of_cases_may_have_ages_and_numbers(tailsets, days):
+    ages = np.random.default_rng(0).integers(0, 90, len(days))
+    pd.DataFrame({"day": days, "age": ages}).to_csv("cases.csv", index_label="cases")
+    assert tailsets("scan half-lines cases.csv --columns day --range 0 366 --json").json["n"] == len(days)
+
+
+@pytest.mark.parametrize("law", ["binom(10,0.3)", "Binomial(n=10,p=0.3)"])
+def test_a_discrete_null(tailsets, law):
+    sample = np.random.default_rng(0).binomial(10, 0.25, 300)
+    np.savetxt("counts.csv", sample, fmt="%d")
+    expected = ts.scan_test(ts.HalfLines(), sample, stats.binom(10, 0.3))
+    record = tailsets(f"scan half-lines counts.csv --null {law} --plot counts.png --json").json
+    assert record["deviation"] == pytest.approx(expected.deviation)
+    assert record["log_p"] == pytest.approx(expected.log_p, abs=0.1)
 
 
 def test_ambiguous_dates_need_a_format(tailsets):
@@ -113,7 +192,9 @@ def test_missing_values_are_skipped_only_on_request(tailsets):
         ("intervals t.csv --columns time --range 0 365", "line 3: 400 in column 'time' is outside"),
         ("intervals t.csv --columns time --range 500 0", "two rising numbers"),
         ("intervals t.csv --columns time --range 0", "two values"),
-        ("intervals t.csv --columns time --null poisson(3)", "continuous law"),
+        ("intervals t.csv --columns time --null poisson(3)", "line 2: 0.5 in column 'time' is outside"),
+        ("intervals t.csv --columns time --null describe", "a law of scipy.stats"),
+        ("intervals t.csv --columns time --null Binomial(10,0.3)", "by name"),
         ("intervals t.csv --columns time --null gamma", "gamma takes (a, loc, scale)"),
         ("intervals t.csv --columns time --null norm(0,-1)", "wrong parameters"),
         (f"intervals t.csv --columns time {YEAR}", "if they are dates, give --date-format"),

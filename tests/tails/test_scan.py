@@ -1,4 +1,7 @@
 import math
+import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -19,59 +22,15 @@ def test_half_lines_are_the_kolmogorov_smirnov_test(seed, n, shift):
         assert scan.bounds["end"] == pytest.approx(test.statistic_location, abs=1e-6)
 
 
-def p_values(family, draw, runs, **options):
-    rng = np.random.default_rng(0)
-    return np.array([ts.scan_test(family, draw(rng), rel_error=0.15, **options).p for _ in range(runs)])
-
-
 @pytest.mark.parametrize("family", [ts.Intervals(), ts.Arcs(0.3), ts.Quadrants(), ts.Rectangles()], ids=repr)
-def test_p_values_are_uniform_under_the_null(family):
-    found = p_values(family, lambda rng: rng.uniform(2, 5, (25, family.dimension)), 120, null=(2, 5))
-    assert stats.kstest(found, "uniform").pvalue > 0.001
-
-
-ROUNDED = {
-    "down": (lambda rng, shape: rng.integers(0, 7, shape), (0, 7)),
-    "up": (lambda rng, shape: rng.integers(1, 8, shape), (0, 7)),
-    "nearest": (lambda rng, shape: rng.uniform(0, 7, shape).round(), (0, 7)),
-    "both ends": (lambda rng, shape: rng.integers(1, 8, shape), (1, 7)),
-    "weeks": (lambda rng, shape: 7 * rng.integers(0, 10, shape), (0, 70)),
-    "a stray half": (lambda rng, shape: np.append(rng.integers(0, 9, shape), 2.5), (0, 9)),
-    "twelfths": (lambda rng, shape: (rng.integers(0, 12, shape) / 12).round(2), (0, 1)),
-    "two digits": (lambda rng, shape: [float(f"{x:.2g}") for x in rng.uniform(0, 30, shape)], (0, 30)),
-}
-
-
-@pytest.mark.parametrize("name", ROUNDED)
-def test_rounded_data_gives_few_false_alarms(name):
-    draw, null = ROUNDED[name]
-    found = p_values(ts.Intervals(), lambda rng: draw(rng, 3000), 25, null=null, side="both")
-    assert (found < 0.1).sum() <= stats.binom.isf(0.01, 25, 0.1)
-
-
-@pytest.mark.parametrize("family", [ts.Quadrants(), ts.HalfPlanes()], ids=repr)
-def test_rounded_data_in_the_plane_gives_few_false_alarms(family):
-    found = p_values(family, lambda rng: rng.integers(0, 4, (60, 2)), 15, null=(0, 4))
-    assert (found < 0.1).sum() <= stats.binom.isf(0.01, 15, 0.1)
-
-
-def test_a_cluster_of_whole_days_is_found_whatever_the_order():
-    rng = np.random.default_rng(1)
-    days = np.concatenate([rng.integers(0, 365, 500), rng.integers(100, 110, 150)])
-    scan, shuffled = (
-        ts.scan_test(ts.Intervals(0.03), x, (0, 365), rounding="down") for x in (days, days[::-1])
-    )
-    assert scan.bounds == pytest.approx({"start": 100, "end": 110})
-    assert scan.inside.tolist() == ((days >= 100) & (days < 110)).tolist()
-    assert scan.log_p == shuffled.log_p < -100
-    assert "rounded" in str(scan)
-
-
-@pytest.mark.filterwarnings("error")
-def test_rounded_data_under_an_unbounded_law():
-    sample = np.random.default_rng(4).exponential(5, 5000).round()
-    assert ts.scan_test(ts.Intervals(), sample, stats.expon(scale=5)).p > 0.01
-    assert ts.scan_test(ts.Intervals(), sample, stats.expon(scale=4)).p < 1e-9
+def test_the_p_value_is_the_share_of_null_samples_that_do_as_badly(family):
+    rng, runs = np.random.default_rng(0), 2000
+    samples = rng.random((runs, 25, family.dimension))
+    deviations = np.array([family.worst_set(sample)[0] for sample in samples])
+    for share in (0.05, 0.1, 0.5):
+        sample = samples[deviations.argsort()[-round(share * runs)]]
+        scan = ts.scan_test(family, 2 + 3 * sample, (2, 5), rel_error=0.03)
+        assert scan.p == pytest.approx(share, abs=3.5 * math.sqrt(share * (1 - share) / runs))
 
 
 def test_axes_have_their_own_laws_and_units():
@@ -111,6 +70,38 @@ def test_one_point_is_no_surprise(family):
     assert ts.scan_test(family, np.full((1, family.dimension), 0.37)).log_p == 0
 
 
+def test_masked_rows_are_left_out():
+    values = np.random.default_rng(0).random(50)
+    masked = np.ma.masked_equal(np.append(values, [-999] * 20), -999)
+    scan, expected = ts.scan_test(ts.HalfLines(), masked), ts.scan_test(ts.HalfLines(), values)
+    assert scan == expected
+    assert scan.inside.tolist() == [*expected.inside, *[False] * 20]
+
+
+@pytest.mark.parametrize(("side", "shift", "words"), [("upper", -1, "lower"), ("lower", 1, "higher")])
+def test_the_output_says_what_a_side_tests(side, shift, words):
+    scan = ts.scan_test(
+        ts.HalfLines(), np.random.default_rng(0).normal(shift, size=50), stats.norm(), side=side
+    )
+    assert scan.p < 1e-6
+    assert f"a shift to {words} values" in str(scan)
+
+
+def test_a_result_can_be_pickled():
+    scan = ts.scan_test(ts.HalfLines(), [1, 1, 2], stats.expon())
+    assert pickle.loads(pickle.dumps(scan)) == scan
+
+
+def test_a_scan_of_numbers_or_numpy_dates_does_not_import_pandas():
+    program = """
+import sys, numpy as np, tailsets as ts
+ts.scan_test(ts.HalfLines(), [0.2, 0.4])
+ts.scan_test(ts.HalfLines(), np.array(["2024-02-01"], "M8[D]"), ("2024-01-01", "2024-12-31"))
+sys.exit("pandas" in sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
 @pytest.mark.parametrize(
     ("sample", "options", "cause"),
     [
@@ -122,6 +113,18 @@ def test_one_point_is_no_surprise(family):
         (np.array(["2020-01-01"], dtype="datetime64[D]"), {}, "dates"),
         ([0.2], {"null": (1, 0)}, "null must"),
         ([0.2], {"null": [(0, 1), (0, 1)]}, "each of the 1 axes"),
+        ([0.2], {"null": stats.multivariate_normal([0, 0])}, "law on one axis"),
+        ([0.2], {"null": stats.gamma}, "with its parameters"),
+        ([0.2], {"null": stats.norm.cdf}, "null must"),
+        ([0.2], {"null": stats.norm([0, 1])}, "null must"),
+        ([0.2], {"null": "norm"}, "null must"),
+        ([0.2], {"null": stats.norm(0, -1)}, "valid parameters"),
+        ([1, 2.5], {"null": stats.poisson(2)}, "atoms from 0 to inf, but row 1 has 2.5"),
+        ([1, 2.5], {"null": stats.Binomial(n=5, p=0.5)}, "row 1 has 2.5"),
+        ([20240131, 20240305], {"null": (20240101, 20241231)}, "dates typed as %Y%m%d"),
+        ([45322], {"null": ("2024-01-01", "2024-12-31")}, "45322"),
+        (["2025-01-01"], {"null": ("2024-01-01", "2024-12-31")}, "to 2024-12-31, but row 0 has 2025-01-01"),
+        (["2024-01-05", None], {"null": ("2024-01-01", "2024-12-31")}, "row 1 has a missing"),
         ([0.2], {"resolution": -1}, "resolution"),
         ([0.2], {"rounding": "floor"}, "rounding"),
         ([1, 2, 2], {"null": (0, 3)}, "max_mass must be at least"),

@@ -43,7 +43,7 @@ skip_missing = click.option(
 
 
 def side(default: str) -> Callable[[Any], Any]:
-    text = "Count an excess of points, a deficit, or either."
+    text = "Count too many points in a set, too few, or either."
     return click.option("--side", default=default, metavar="upper|lower|both", help=text)
 
 

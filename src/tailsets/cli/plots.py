@@ -10,12 +10,14 @@ from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tailsets.cli.axes import Axis
 from tailsets.cli.detect import Verdicts
 from tailsets.cli.files import writing
 from tailsets.plot import style
 from tailsets.printing import format_probability
-from tailsets.tails.scan import Scan
+from tailsets.tails.scanning.axis import Axis
+from tailsets.tails.scanning.null import Discrete
+from tailsets.tails.scanning.result import Scan
+from tailsets.tails.scanning.rounding import Reading
 
 ORDINARY: dict[str, Any] = {"color": "0.6", "marker": "o", "markersize": 1.8, "markeredgewidth": 0}
 MARKED: dict[str, Any] = {"color": style.COLOURS[1], "marker": "^", "markersize": 3, "markeredgewidth": 0}
@@ -47,29 +49,32 @@ def detection(verdicts: Verdicts) -> Figure:
     return figure
 
 
-def scan(result: Scan, axes: Sequence[Axis]) -> Figure:
+def scan(result: Scan, names: Sequence[str]) -> Figure:
     """The sample and its worst set: a histogram beside the null's counts on a line, points in the plane."""
+    axes = result.axes
     figure, (panel,) = style.panels(height=2.9 if len(axes) == 1 else 4)
-    grids = [_grid(axis, result) for axis in axes]
-    scale = np.meshgrid(*[_cdf(axis, grid) for axis, grid in zip(axes, grids, strict=True)])
-    points = np.column_stack([side.ravel() for side in scale]).squeeze()
-    region = result.worst_set.contains(points).reshape(scale[0].shape)
+    grids = [_grid(result, number) for number in range(len(axes))]
+    scale = np.meshgrid(*[_shares(axis, grid) for axis, grid in zip(axes, grids, strict=True)])
+    region = result.worst_set.contains(np.column_stack([side.ravel() for side in scale]))
+    region = region.reshape(scale[0].shape)
     shown = [_shown(axis, grid) for axis, grid in zip(axes, grids, strict=True)]
     if len(axes) == 1:
         panel.fill_between(shown[0], 0, 1, region, color=style.SHADE, transform=panel.get_xaxis_transform())
-        _histogram(panel, axes[0], grids[0][[0, -1]], result.resolution[0])
+        _histogram(panel, axes[0], *grids[0][[0, -1]])
     else:
         panel.contourf(*shown, region, levels=[0.5, 1.5], colors=[style.SHADE])
-        x, y = (_shown(axis, axis.values) for axis in axes)
+        x, y = (_shown(axis, axis.column.values) for axis in axes)
         _points(panel, x, y, result.inside, ("outside", "inside"))
         panel.set_ylim(*shown[1][[0, -1]])
     panel.set_xlim(*shown[0][[0, -1]])
     panel.fill([], [], color=style.SHADE, label="worst set")
-    for axis, ruler in zip(axes, (panel.xaxis, panel.yaxis), strict=False):
-        ruler.set_label_text(axis.name)
-        if axis.calendar:
+    for axis, name, ruler in zip(axes, names, (panel.xaxis, panel.yaxis), strict=False):
+        ruler.set_label_text(name)
+        if axis.column.period:
             ruler.set_major_locator(locator := dates.AutoDateLocator())
             ruler.set_major_formatter(dates.ConciseDateFormatter(locator))
+        elif axis.cells == "atoms":
+            ruler.set_major_locator(ticker.MaxNLocator(integer=True))
     p = ("≤ " if result.method == "bound" else "= ") + format_probability(result.log_p)
     panel.set_title(
         f"{result.observed:,} of {result.n:,} points where {result.expected:,.1f} are expected; p {p}"
@@ -83,36 +88,65 @@ def _points(panel: Axes, x: np.ndarray, y: np.ndarray, marked: np.ndarray, label
         panel.plot(x[rows], y[rows], linestyle="", label=label, rasterized=len(x) > 5000, **look)
 
 
-def _histogram(panel: Axes, axis: Axis, ends: np.ndarray, step: float) -> None:
-    values = axis.values
-    width = (ends[1] - ends[0]) / np.clip(round(math.sqrt(len(values))), 10, 60)
-    if step:  # Bins of equal numbers of steps, or rounding would draw a comb.
-        width = step * math.ceil(width / step)
-    starts = np.arange(ends[0], ends[1] - width / 1000, width)
-    edges = np.append(starts if axis.edges is None else axis.edges[: -1 : round(width / step)], ends[1])
-    counts = np.histogram(values + step / 1000, np.append(edges[:-1], np.inf))[0]
-    expected = len(values) * np.diff(_cdf(axis, edges))
-    panel.stairs(counts, _shown(axis, edges), color=style.COLOURS[0], linewidth=1.1, label="observed")
-    panel.stairs(
-        expected, _shown(axis, edges), baseline=None, color=style.COLOURS[1], linestyle="--", label="expected"
-    )
-    panel.set(ylabel=f"points in a bin of {width:.3g}{' days' if axis.calendar else ''}", ylim=(0, None))
+def _histogram(panel: Axes, axis: Axis, low: float, high: float) -> None:
+    """Bins hold whole cells, or rounding would draw a comb. Heights are for a bin of the usual width."""
+    values, reading = axis.column.values, axis.readings[0]
+    bins = np.clip(round(math.sqrt(len(values))), 10, 60)
+    if axis.cells == "atoms":
+        width = math.ceil((high - low) / bins)
+        edges = np.arange(low, high + width, width)
+        shares = reading.law.cdf(edges - 0.5)
+    else:
+        edges = np.linspace(low, high, bins + 1)
+        if axis.cells != "none":
+            edges = _between_cells(reading, edges)
+        shares = reading.law.cdf(edges)
+    centres = (reading.low + reading.high)[axis.index] / 2
+    counts = np.bincount(shares[1:-1].searchsorted(centres % 1), minlength=len(edges) - 1)
+    width = float(f"{np.median(np.diff(edges)):.2g}")
+    scale, shown = width / np.diff(edges), _shown(axis, edges)
+    panel.stairs(counts * scale, shown, color=style.COLOURS[0], linewidth=1.1, label="observed")
+    expected = len(values) * np.diff(shares) * scale
+    panel.stairs(expected, shown, baseline=None, color=style.COLOURS[1], linestyle="--", label="expected")
+    panel.set(ylabel=f"points per {width:g}{' days' if axis.column.period else ''}", ylim=(0, None))
 
 
-def _grid(axis: Axis, result: Scan) -> np.ndarray:
+def _between_cells(reading: Reading, edges: np.ndarray) -> np.ndarray:
+    """Each inner edge that cuts a cell moves to the cell's start."""
+    moved = []
+    for edge, share in zip(edges[1:-1], reading.law.cdf(edges[1:-1]), strict=True):
+        cut = (reading.low < share) & (share < reading.high)
+        moved.append(reading.law.quantile(max(reading.low[cut].max(), 0)) if cut.any() else edge)
+    low, high = edges[[0, -1]]
+    return np.unique([low, *np.clip(moved, low, high).round(10), high])
+
+
+def _grid(result: Scan, number: int) -> np.ndarray:
     """Positions across the null's support or, where that is unbounded, across its bulk and the data."""
-    low, high = axis.support
-    low = low if np.isfinite(low) else min(axis.values.min(), axis.null.ppf(0.01))
-    high = high if np.isfinite(high) else max(axis.values.max(), axis.null.ppf(0.99))
+    axis = result.axes[number]
+    law, (least, most) = axis.readings[0].law, axis.distinct[[0, -1]]
+    low, high = law.support
+    if axis.cells == "atoms":
+        low, high = min(least, law.quantile(0.001)) - 0.5, max(most, law.quantile(0.999)) + 0.5
+        return np.linspace(low, high, 1600)
+    low = low if np.isfinite(low) else min(least, law.quantile(0.01))
+    high = high if np.isfinite(high) else max(most, law.quantile(0.99))
     # A narrow set could fall between even positions.
-    bounds = np.clip(list(result.bounds.values()), low, high)
-    return np.union1d(np.linspace(low, high, 800), np.add.outer(bounds / 2, bounds / 2))
+    on_axes = zip(result.worst_set.row, result.worst_set.piece.family.axes or (), strict=False)
+    sides = np.clip([law.quantile(side) for side, on in on_axes if on == number], low, high)
+    return np.union1d(np.linspace(low, high, 800), np.add.outer(sides / 2, sides / 2))
 
 
-def _cdf(axis: Axis, values: np.ndarray) -> np.ndarray:
-    return np.interp(values, axis.null, (0, 1)) if isinstance(axis.null, tuple) else axis.null.cdf(values)
+def _shares(axis: Axis, positions: np.ndarray) -> np.ndarray:
+    """Positions on the probability scale. Those around an atom go to the middle of its cell."""
+    law = axis.readings[0].law
+    if isinstance(law, Discrete):
+        atoms = axis.distinct[0] + (positions - axis.distinct[0]).round()
+        return np.mean(law.cells(atoms), axis=0)
+    return law.cdf(positions)
 
 
 def _shown(axis: Axis, values: np.ndarray) -> np.ndarray:
     """Matplotlib also counts dates in days, from another origin."""
-    return values + dates.date2num(axis.calendar.start) if axis.calendar else values
+    period = axis.column.period
+    return values + dates.date2num(period.start) if period else values

@@ -1,19 +1,16 @@
 """`tailsets scan`: find the set that holds too many of a table's points, and say how surprising that is."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 import numpy as np
 
 import tailsets as ts
 from tailsets.cli import files, options
-from tailsets.cli.axes import Axis, announce, check_support, choose_columns, read_axis, typed_nulls
 from tailsets.cli.console import fields, print_json, probability, progress
-
-if TYPE_CHECKING:
-    from tailsets.tails.scan import Scan
+from tailsets.cli.nulls import typed_nulls
 
 
 @click.command(epilog=options.FAMILIES)
@@ -32,10 +29,17 @@ if TYPE_CHECKING:
     "--null",
     multiple=True,
     metavar="LAW",
-    help="Instead of --range, a law of scipy.stats such as 'norm(0, 2)': once, or once for each column. "
-    "The sets are then those of the probability scale.",
+    help="Instead of --range, a law of scipy.stats such as 'norm(0, 2)' or 'poisson(3)': once, or once "
+    "for each column. The sets are then those of the probability scale.",
 )
-@click.option("--resolution", type=float, help="The step of rounding, or 0 for none.  [default: detected]")
+@click.option(
+    "--resolution",
+    type=float,
+    help="The step of rounding, or 0 for none.  [default: as coarse as the gaps between values allow]",
+)
+@click.option(
+    "--rounding", metavar="down|up|nearest", help="How values were rounded.  [default: the least significant]"
+)
 @click.option("--date-format", metavar="FORMAT", help="How dates are spelt, such as %d/%m/%Y.")
 @options.max_mass
 @options.side("upper")
@@ -52,6 +56,7 @@ def scan(
     ends: tuple[str, ...],
     null: tuple[str, ...],
     resolution: float | None,
+    rounding: str | None,
     date_format: str | None,
     max_mass: float,
     side: str,
@@ -79,58 +84,60 @@ def scan(
     if sets.size < np.inf:
         raise ValueError("scan takes a family of regions; for a finite family, call scan_test in Python")
     nulls = typed_nulls(ends, null, sets.space.dimension)
-    table = files.load(file)
-    names = choose_columns(table, options.names_in(table, columns), sets.space.dimension)
-    axes = [read_axis(table, name, law, date_format) for name, law in zip(names, nulls, strict=True)]
-    rows = files.complete_rows(table, names, np.column_stack([axis.values for axis in axes]), skip_missing)
-    for axis in axes:
-        check_support(table, axis, given=bool(ends or null))
-    for axis in axes:
-        announce(axis)
-    axes = [
-        replace(axis, values=axis.values[rows], edges=axis.edges if resolution is None else None)
-        for axis in axes
-    ]
-    values, laws, steps, roundings = zip(*(axis.for_scan_test(resolution) for axis in axes), strict=True)
+    names, sample, laws = _read(file, columns, nulls, date_format, skip_missing)
     with progress("Scanning") as advance:
         result = ts.scan_test(
             sets,
-            np.column_stack(values),
+            sample,
             laws,
             seed,
             side=side,
-            resolution=steps,
-            rounding=roundings,
+            resolution=resolution,
+            rounding=rounding,
             rel_error=rel_error,
             workers=workers,
             progress=advance,
         )
-    result, dates = _with_dates(result, axes)
     if plot:
         from tailsets.cli import plots
 
-        plots.save(plot, plots.scan, result, axes)
+        plots.save(plot, plots.scan, result, names)
     if as_json:
         question = {"family": sets.name, "max_mass": max_mass, "columns": names, "seed": seed}
-        found = fields(result.worst_set, "mass complement") | result.bounds | dates
         details = fields(result, "side n deviation observed expected log_interval method resolution reliable")
-        print_json(question | {"worst_set": found} | probability(result.log_p) | details)
+        found = {"worst_set": _worst_set(result)} | probability(result.log_p)
+        print_json(question | found | details | {"notes": result.notes})
     else:
         print(result)
-        if dates:
-            print("  As dates:", ", ".join(f"{key} = {date}" for key, date in dates.items()))
 
 
-def _with_dates(result: "Scan", axes: list[Axis]) -> tuple["Scan", dict[str, str]]:
-    """The result with dates measured in days, and those of the worst set's bounds that are dates."""
-    bounds, dates, worst = dict(result.bounds), {}, result.worst_set
-    for (name, share), index in zip(worst.parameters.items(), worst.piece.family.axes or (), strict=False):
-        if calendar := axes[index].calendar:
-            bounds[name] = round(share * calendar.length, 9)
-            dates[name] = calendar.moment(bounds[name]).isoformat(" ").removesuffix(":00")
-    steps = [
-        step if axis.edges is None else float(np.diff(axis.edges).max())
-        for axis, step in zip(axes, result.resolution, strict=True)
-    ]
-    uniform = all(isinstance(axis.null, tuple) for axis in axes)
-    return replace(result, bounds=bounds, resolution=tuple(steps), uniform=uniform), dates
+def _read(
+    file: Path, columns: Sequence[str], nulls: list[Any], date_format: str | None, skip_missing: bool
+) -> tuple[list[str], Any, list[Any]]:
+    """The columns' names, their complete rows, and their nulls."""
+    import pandas as pd
+
+    from tailsets.cli import axes
+
+    table = files.load(file)
+    names = axes.choose_columns(table, options.names_in(table, columns), len(nulls))
+    sources = [axes.read_source(table, *pair, date_format) for pair in zip(names, nulls, strict=True)]
+    values = np.column_stack([source.column.values for source in sources])
+    rows = files.complete_rows(table, names, values, skip_missing)
+    for source, null in zip(sources, nulls, strict=True):
+        axes.check_support(table, source, given=null is not None)
+    axes.refuse_counts(table, sources)
+    for source in sources:
+        axes.announce(source)
+    sample = pd.DataFrame({source.name: source.cells[rows] for source in sources})
+    return names, sample, [source.null for source in sources]
+
+
+def _worst_set(result: "ts.Scan") -> dict[str, Any]:
+    record = fields(result.worst_set, "mass complement") | result.bounds
+    for name, side in result.bounds.items():
+        if isinstance(side, np.datetime64):
+            record[name] = str(side.astype("datetime64[s]")).replace("T", " ").removesuffix(":00")
+    if result.days:
+        record["days"] = {name: str(day) for name, day in result.days.items()}
+    return record

@@ -1,0 +1,44 @@
+"""A table with a row for each day or place and a column of counts, which is no list of cases."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from tailsets.io.cells import fold
+from tailsets.io.dates import Numbers
+from tailsets.io.table import Table
+
+_COUNTS = r"(?:(?:new|daily|total|n|num|number of) )?(?:cases|events|deaths)|(?:\w+ )?counts?|freq(?:uency)?"
+# Cases that fall at random would have left this many more pairs in the same cell.
+_MISSING_PAIRS = 5
+
+
+def column_of_counts(table: Table, positions: Mapping[str, Numbers]) -> str | None:
+    """The column that says how many cases each row stands for, if its name or the positions show one."""
+    others = [name for name in table.named if name not in positions]
+    named = [name for name in others if re.fullmatch(_COUNTS, fold(name))]
+    suspects = named + others if all(map(_is_regular, positions.values())) else named
+    return next((name for name in suspects if _holds_counts(table, name)), None)
+
+
+def _is_regular(positions: Numbers) -> bool:
+    """Whether the values run through a grid, each as often as the next, too evenly for chance."""
+    distinct, repeats = np.unique(positions[~np.isnan(positions)], return_counts=True)
+    if len(distinct) < 2 or repeats.min() != repeats.max():
+        return False
+    gaps = np.diff(distinct)
+    cells = 1 + gaps.sum() / gaps.min()
+    return len(distinct) * (len(distinct) - 1) / (2 * cells) >= _MISSING_PAIRS
+
+
+def _holds_counts(table: Table, name: str) -> bool:
+    """Whole numbers from 0 that vary, and do not just number the rows."""
+    try:
+        values = table.numbers([name], allow_missing=True)[:, 0] if table.is_numeric(name) else np.array([])
+    except ValueError:
+        return False
+    values = values[~np.isnan(values)]
+    if len(values) < 2 or (values < 0).any() or (values != values.round()).any():
+        return False
+    return values.min() < values.max() and not (np.diff(np.sort(values)) == 1).all()

@@ -1,0 +1,1 @@
+"""The parts of a scan: null laws, rounding, the search among cells, and the result."""

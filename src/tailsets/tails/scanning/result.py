@@ -1,0 +1,71 @@
+"""What a scan found, and how it prints."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tailsets.families.arrays import Array
+from tailsets.families.base import Member
+from tailsets.io.dates import spell
+from tailsets.printing import format_probability
+from tailsets.tails.probability import Tail
+from tailsets.tails.scanning.axis import Axis
+
+
+@dataclass(frozen=True)
+class Scan:
+    deviation: float
+    worst_set: Member  # on the probability scale
+    bounds: dict[str, Any]  # its parameters; positions are in the data's units, as floats or datetime64
+    days: dict[str, np.datetime64]  # the first and last days that it includes, where the dates are whole days
+    inside: Array = field(repr=False, compare=False)  # for each row
+    n: int
+    side: str
+    resolution: tuple[float, ...]  # each axis's step if it is known, else its least gap; 0 if not rounded
+    method: str  # the tail's, or "bound" if the tail is exact but only bounds the p-value
+    tail: Tail  # P{sup ≥ deviation}
+    notes: tuple[str, ...]  # what was tested, and what was assumed
+    axes: tuple[Axis, ...] = field(repr=False, compare=False)  # each with the reading that stands
+
+    @property
+    def observed(self) -> int:
+        return int(np.count_nonzero(self.inside))
+
+    @property
+    def expected(self) -> float:
+        return self.n * self.worst_set.mass
+
+    @property
+    def log_p(self) -> float:
+        return self.tail.log_p
+
+    @property
+    def p(self) -> float:
+        return self.tail.p
+
+    @property
+    def log_interval(self) -> tuple[float, float]:
+        return self.tail.log_interval
+
+    @property
+    def reliable(self) -> bool:
+        return self.tail.reliable
+
+    def __str__(self) -> str:
+        sides = ", ".join(
+            f"{name} = {spell(side) if isinstance(side, np.datetime64) else format(side, '.15g')}"
+            for name, side in (self.bounds | self.days).items()
+        )
+        worst = f"everything outside ({sides})" if self.worst_set.complement else f"({sides})"
+        p_value, low, high = map(format_probability, (self.log_p, *self.log_interval))
+        how = {"exact": "exact", "bound": "an upper bound"}.get(self.method, f"95% interval {low} to {high}")
+        lines = [
+            f"Worst set: {worst}",
+            f"{self.observed:,} of {self.n:,} points, where {self.expected:.6g} are expected",
+            f"deviation {self.deviation:.6g}, p-value {p_value} ({how}); side: {self.side}",
+            *self.notes,
+        ]
+        if not self.reliable:
+            lines.append(f"Unreliable: {self.tail.problem}")
+        return "\n  ".join(lines)
