@@ -68,7 +68,7 @@ def test_a_survey_lists_each_net_set_above_its_floor(family):
     """With all points in one cell of the net's grid, every net set's count is known."""
     n, steps, basic = 3, 6, family.pieces[0].family
     net = BoxNet(Question(family, n, 0.01), Design(steps))
-    cell = parameters_of(basic.extents, np.tile([0, 1 / steps], (1, basic.dimension, 1)))
+    cell = parameters_of(basic.extents, [([0], [1 / steps])] * basic.dimension)
     inside = np.array([0 if family.pieces[0].complement else n])
     survey = net.survey(net.rows(0, cell), inside, np.random.default_rng(0), listing=True)
     # Drawing far more sets than there are finds them all.

@@ -1,20 +1,22 @@
 """How a box extends along one axis: from a start to an end, each of which moves or stays at its wall.
 
-A box has an extent for each axis. Its parameters are the ends that move, axis by axis. Its *sides* are
-all its ends, as an (axes × 2) array.
+A box has an extent for each axis. Its parameters are the ends that move, axis by axis. The *sides* of
+some boxes are all their ends: for each axis, an array of starts and one of ends.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import chain, compress
+from typing import NamedTuple
 
 import numpy as np
 
 from tailsets.families import ties
 from tailsets.families.arrays import Array
 
+Sides = Sequence[tuple[Array, Array]]
 
-@dataclass(frozen=True)
-class Extent:
+
+class Extent(NamedTuple):
     start_moves: bool
     end_moves: bool
     wraps: bool = False  # the axis is a circle, and a stretch passes through 0 if start > end
@@ -23,8 +25,9 @@ class Extent:
     def free_ends(self) -> int:
         return [self.start_moves, self.end_moves].count(True)
 
-    def passes_zero(self, start: Array, end: Array) -> Array:
-        return (start > end) & self.wraps
+    def unrolled(self, start: Array, end: Array) -> tuple[Array, Array]:
+        """The same stretches, with those that pass through 0 ending beyond 1."""
+        return start, np.where(start > end, end + 1, end) if self.wraps else end
 
     def holds(self, start: Array, end: Array, values: Array) -> Array:
         if not self.wraps:
@@ -32,7 +35,7 @@ class Extent:
         after, before = start <= values % 1, values % 1 <= end
         return np.where(start > end, after | before, after & before)
 
-    def stretches(self, places: Array, with_points: bool) -> Array:
+    def stretches(self, places: Array, with_points: bool) -> tuple[Array, Array]:
         """Every (start, end) that moves to these places. Those of no length count if `with_points`."""
         starts = places if self.start_moves else np.zeros(1)
         ends = places if self.end_moves else np.ones(1)
@@ -41,9 +44,9 @@ class Extent:
         if self.wraps:
             # On a circle 1 is 0, so it is no new start, and 0 is no new end.
             keep = (keep | ((start > end) & (end > 0))) & (start < 1)
-        return np.column_stack([start, end])[keep]
+        return start[keep], end[keep]
 
-    def placed(self, length: Array, position: Array) -> Array:
+    def placed(self, length: Array, position: Array) -> tuple[Array, Array]:
         """(start, end) of stretches of these lengths, at positions from 0 to 1 along the room they have."""
         if self.wraps:
             # The last position stops one place short of the first.
@@ -53,7 +56,7 @@ class Extent:
         else:
             start = np.zeros_like(length)
         end = start + length
-        return np.column_stack([start, np.where(ties.at_most(end, 1), end.clip(max=1), end - 1)])
+        return start, np.where(ties.at_most(end, 1), end.clip(max=1), end - 1)
 
 
 WHOLE = Extent(start_moves=False, end_moves=False)
@@ -62,23 +65,23 @@ BETWEEN = Extent(start_moves=True, end_moves=True)
 AROUND = Extent(start_moves=True, end_moves=True, wraps=True)
 
 
-def sides_of(extents: Sequence[Extent], sets: Array) -> Array:
-    """The (sets × axes × 2) sides of the boxes whose parameters begin these rows."""
-    sides, moves = np.zeros((len(sets), len(extents), 2)), _moves(extents)
-    sides[:, :, 1] = 1
-    sides[:, moves] = sets[:, : np.count_nonzero(moves)]
+def sides_of(extents: Sequence[Extent], sets: Array) -> Sides:
+    """The sides of the boxes whose parameters begin these rows."""
+    parameters, sides = iter(sets.T), []
+    for extent in extents:
+        start = next(parameters) if extent.start_moves else np.zeros(len(sets))
+        end = next(parameters) if extent.end_moves else np.ones(len(sets))
+        sides.append((start, end))
     return sides
 
 
-def parameters_of(extents: Sequence[Extent], sides: Array) -> Array:
-    return sides[..., _moves(extents)]
+def parameters_of(extents: Sequence[Extent], sides: Sides) -> Array:
+    """The parameters of the boxes with these sides, a row for each."""
+    moves = [moves for extent in extents for moves in (extent.start_moves, extent.end_moves)]
+    return np.array(list(compress(chain(*sides), moves))).T
 
 
 def in_plane(extents: Sequence[Extent]) -> tuple[Extent, Extent]:
     """The extents along x and y. A stretch of the line is the box that has it on y and is whole across x."""
     across, along = (WHOLE, *extents) if len(extents) == 1 else extents
     return across, along
-
-
-def _moves(extents: Sequence[Extent]) -> Array:
-    return np.array([(extent.start_moves, extent.end_moves) for extent in extents])

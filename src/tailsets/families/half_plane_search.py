@@ -13,9 +13,10 @@ import heapq
 import numpy as np
 
 from tailsets.families.arrays import Array
-from tailsets.families.ties import MASS_TOLERANCE
+from tailsets.families.ties import MASS_TOLERANCE, WHOLE_TOLERANCE
 from tailsets.jit import inlined, kernel, routine
 
+# For each corner. A wider range of directions is seldom ruled out, so bounding it would be wasted.
 _FIRST_RANGES = 4
 
 
@@ -41,32 +42,42 @@ def _level_range(x: float, y: float, first: float, last: float) -> tuple[float, 
 
 
 @routine
-def _scan(levels: Array, base: int, n: int, least: float, most: float, best: float) -> tuple[float, ...]:
-    """max of count − n · mass over masses in [least, most], its mass, and the masses that may beat `best`.
-
-    Only the buckets of levels that could beat `best` are sorted, and they are few.
-    """
-    buckets = len(levels) // 2 + 1
-    width = (most - least + 2 * MASS_TOLERANCE) / buckets
+def _buckets(levels: Array, least: float, width: float, buckets: int) -> tuple[Array, Array]:
+    """The bucket of each level, and their sizes. Bucket 0 is up to `least`, and one more follows the last."""
     sizes = np.zeros(buckets + 2, dtype=np.int64)
     places = np.empty(len(levels), dtype=np.int64)
     for i in range(len(levels)):
         places[i] = 0 if levels[i] <= least else int(min((levels[i] - least) / width, buckets)) + 1
         sizes[places[i]] += 1
+    return places, sizes
+
+
+@routine
+def _best_mass(levels: Array, base: int, n: int, least: float, most: float, best: float) -> tuple[float, ...]:
+    """max of count − n · mass over masses in [least, most], its mass, and the masses that may beat `best`.
+
+    `base` points lie below all these levels. Only the buckets that could hold the maximum are sorted.
+    """
+    buckets = len(levels) // 2 + 1
+    width = (most - least + 2 * MASS_TOLERANCE) / buckets
+    places, sizes = _buckets(levels, least, width, buckets)
     below = base + np.cumsum(sizes)
-    floor = max(best, below[0] - n * least)
+    # The excess at the end of a bucket is attained, and within a bucket it is at most its `ceiling`.
+    attained = max(best, below[0] - n * least)
     for place in range(1, buckets):
-        floor = max(floor, below[place] - n * (least + place * width) - 1e-6)
+        attained = max(attained, below[place] - n * (least + place * width) - WHOLE_TOLERANCE)
     wanted = np.zeros(buckets + 2, dtype=np.bool_)
     low, high = np.inf, -np.inf
-    for place in range(buckets + 1):
-        start = least + max(place - 1, 0) * width
-        room = below[place] - n * start
-        wanted[place] = room > floor
-        if room > best:
-            low, high = min(low, start), max(high, start + min((room - best) / n, width * (place > 0)))
+    if below[0] - n * least > best:
+        low, high = least, least
+    for place in range(1, buckets + 1):
+        start = least + (place - 1) * width
+        ceiling = below[place] - n * start
+        wanted[place] = ceiling > attained
+        if ceiling > best:
+            low, high = min(low, start), max(high, start + min((ceiling - best) / n, width))
     value, mass = below[0] - n * least, least
-    chosen = np.flatnonzero(wanted[places] & (places > 0))
+    chosen = np.flatnonzero(wanted[places])
     previous, count = 0, 0
     for i in chosen[np.argsort(levels[chosen])]:
         count = count + 1 if places[i] == previous else below[places[i] - 1] + 1
@@ -84,6 +95,7 @@ def worst_direction(points: Array, least: float, most: float, floor: float) -> t
     """
     n = len(points)
     best, found = floor, (0.0, 0.0, 0.0, 1.0 if least > 0 else 0.0)
+    # A little finer than the margin within which excesses tie.
     precision = 1e-11 + n * 1e-14
     pending = []
     for corner in range(4):
@@ -96,11 +108,12 @@ def worst_direction(points: Array, least: float, most: float, floor: float) -> t
             lows, highs = np.empty(len(x)), np.empty(len(x))
             for i in range(len(x)):
                 lows[i], highs[i] = _level_range(x[i], y[i], first, last)
-            bound, _, low, high = _scan(lows, base, n, low, high, best)
+            bound, _, low, high = _best_mass(lows, base, n, low, high, best)
             if bound > best + precision:
                 keep = np.flatnonzero((highs >= low) & (lows <= high + MASS_TOLERANCE))
                 heapq.heappush(heap, (-bound, len(waiting)))
-                waiting.append((corner, first, last, x[keep], y[keep], base + (highs < low).sum(), low, high))
+                surely_inside = base + int(np.count_nonzero(highs < low))
+                waiting.append((corner, first, last, x[keep], y[keep], surely_inside, low, high))
         if not heap or -heap[0][0] <= best + precision:
             return found
         index = heapq.heappop(heap)[1]
@@ -109,7 +122,7 @@ def worst_direction(points: Array, least: float, most: float, floor: float) -> t
         t, levels = (first + last) / 2, np.empty(len(x))
         for i in range(len(x)):
             levels[i] = area_below(t, x[i] + t * (y[i] - x[i]))
-        value, mass, _, _ = _scan(levels, base, n, low, high, best)
+        value, mass, _, _ = _best_mass(levels, base, n, low, high, best)
         if value > best:
             best, found = value, (value, float(corner), t, mass)
         pending = [(corner, first, t, x, y, base, low, high), (corner, t, last, x, y, base, low, high)]

@@ -1,3 +1,5 @@
+"""Half-planes. An edge cuts a triangle or a trapezium off the square, so masses are explicit."""
+
 from collections.abc import Callable
 
 import numpy as np
@@ -30,7 +32,7 @@ class HalfPlanes(BasicFamily):
         return np.cos(angle) * points[:, 0] + np.sin(angle) * points[:, 1] <= offset
 
     def net(self, steps: int) -> Array:
-        # Turning an edge by an angle moves a quarter of that much mass.
+        # Turning an edge by an angle moves a quarter of that much mass, so a turn has 1.6 · steps angles.
         angles = np.linspace(0, 2 * np.pi, 4 * max(1, round(0.4 * steps)), endpoint=False)
         masses = self.max_mass * np.linspace(0, 1, ties.floor(self.max_mass * steps) + 2)[1:]
         return _sets(angles.repeat(len(masses)), np.tile(masses, len(angles)))
@@ -63,7 +65,9 @@ class HalfPlanes(BasicFamily):
         excess, corner, t, mass = worst_direction(points, least, most, len(points) * max(beyond, 0.0))
         angle = np.arctan2(-t if int(corner) >> 1 else t, t - 1 if int(corner) & 1 else 1 - t)
         offset = _sets(np.array([angle]), np.array([mass]))[0, 1] + _NUDGE
-        return excess / len(points), [(angle + np.pi * (sign < 0)) % (2 * np.pi), sign * offset]
+        if sign < 0:
+            angle, offset = angle + np.pi, -offset
+        return excess / len(points), [angle % (2 * np.pi), offset]
 
 
 def _frame(angles: Array) -> tuple[Array, Array, Array]:
@@ -106,7 +110,8 @@ def _counts(angles: Array, runs: Array, offsets: Array, points: Array) -> Array:
                 place += 1
             while place > first and offsets[place - 1] >= position:
                 place -= 1
-            counts[place] += position <= offsets[place]
+            if position <= offsets[place]:
+                counts[place] += 1
         for place in range(first, last):
             counts[place + 1] += counts[place]
     return counts

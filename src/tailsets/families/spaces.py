@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tailsets.families.arrays import Array
+from tailsets.families.extents import Sides
 from tailsets.families.ties import MASS_TOLERANCE
 
 
@@ -44,9 +45,8 @@ class Cube(Space):
             raise ValueError("sample must lie in [0, 1] on every axis")
         return points
 
-    def box_masses(self, sides: Array) -> Array:
-        """μ of each box of a (boxes × axes × 2) array of starts and ends."""
-        return (sides[:, :, 1] - sides[:, :, 0]).clip(0).prod(axis=1)
+    def box_masses(self, sides: Sides) -> Array:
+        return reduce(np.multiply, (np.maximum(end - start, 0.0) for start, end in sides))
 
     @cache  # noqa: B019
     def quadrature(self, size: int) -> tuple[Array, Array]:

@@ -8,6 +8,7 @@ this module.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,9 +39,9 @@ def checked_eps(eps: float) -> float:
     return as_typed(eps) if as_typed(eps) < 1 else eps
 
 
-def at_most(mass: ArrayLike, bound: ArrayLike) -> Array:
-    """mass ≤ bound, where a tie counts."""
-    return np.asarray(mass) <= np.asarray(bound) + MASS_TOLERANCE
+def at_most(mass: Any, bound: Any) -> Any:
+    """mass ≤ bound, for numbers or arrays, where a tie counts."""
+    return mass <= bound + MASS_TOLERANCE
 
 
 def floor(value: float) -> int:
@@ -57,7 +58,8 @@ def floors(values: Array) -> Array:
 
 def first_greatest(masses: ArrayLike) -> int:
     """The index of the greatest, and of the first among equals."""
-    return int(at_most(np.max(masses), masses).argmax())
+    values = np.asarray(masses)
+    return int(at_most(values[values.argmax()], values).argmax())
 
 
 def rising_order(masses: Array) -> Array:

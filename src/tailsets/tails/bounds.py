@@ -14,16 +14,13 @@ With H the critical rate, V the VC dimension and Γ_p the critical sets; numbers
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from tailsets import checks
 from tailsets.families import ties
+from tailsets.families.base import Family
+from tailsets.tails.localisation import CriticalSets, critical_sets
 
-if TYPE_CHECKING:
-    from tailsets.families import Family
-    from tailsets.tails.localisation import CriticalSets
-
-_LARGEST_N = 10**30
+LARGEST_N = 10**30
 
 
 @dataclass(frozen=True)
@@ -43,16 +40,14 @@ class Bound:
 
 
 def tail_bounds(
-    family: "Family", n: int, eps: float, side: str = "upper", *, critical: "CriticalSets | None" = None
+    family: Family, n: int, eps: float, side: str = "upper", *, critical: CriticalSets | None = None
 ) -> dict[str, Bound]:
     """The bounds that apply, by name: (1) and (2) need a finite family, the others a VC dimension.
 
     (3) and (4) are left out where their assumption ε < min(p, 1 − p), p ≠ ½ fails.
     `critical` is the result of `critical_sets` for the same family, eps and side, if it is at hand.
     """
-    from tailsets.tails.localisation import critical_sets
-
-    n, eps = checks.whole("n", n, 1, _LARGEST_N), ties.checked_eps(eps)
+    n, eps = checks.whole("n", n, 1, LARGEST_N), ties.checked_eps(eps)
     sets = family.sided(side)
     critical = critical or critical_sets(family, eps, side)
     decay, scale = n * critical.rate, n * eps**2
@@ -79,7 +74,7 @@ def log_vc_bound(vc_dimension: int, n: int, eps: float) -> float:
     S(m) = Σ C(m, k) over k ≤ V. Once the bound is below 1, it falls as n or eps grows.
     """
     vc_dimension = checks.whole("vc_dimension", vc_dimension, 0, 10**6)
-    n, eps = checks.whole("n", n, 1, _LARGEST_N), checks.fraction("eps", eps, closed=True)
+    n, eps = checks.whole("n", n, 1, LARGEST_N), checks.fraction("eps", eps, closed=True)
     traces = subsets = 1
     for k in range(min(vc_dimension, 2 * n)):
         subsets = subsets * (2 * n - k) // (k + 1)

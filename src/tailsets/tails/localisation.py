@@ -1,4 +1,8 @@
-"""Where a deviation is least improbable: the critical value and the critical sets."""
+"""Where a deviation is least improbable: the critical value and the critical sets.
+
+One set of mass p holds p + ε with a probability near exp(−n H(p + ε, p)). The rate H has one minimum in
+p, so for large n the whole tail comes from the sets whose mass is nearest to it.
+"""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +19,7 @@ from tailsets.tails.rate import relative_entropy
 # Masses whose n·H is this far above the least carry e⁻⁴⁰ of the tail, and get no net.
 _NEGLIGIBLE = 40.0
 _SETS_SHOWN = 9
-_ROUNDING = 1e-15
+_ROUNDING = 1e-15  # of a few operations on numbers near 1
 
 
 @dataclass(frozen=True)

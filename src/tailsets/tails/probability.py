@@ -1,4 +1,8 @@
-"""ρ = P{sup (μₙ − μ) > ε}, exactly or by importance sampling, with a word on how far to trust it."""
+"""ρ = P{sup (μₙ − μ) > ε}, exactly or by importance sampling, with a word on how far to trust it.
+
+A family that knows its law answers for itself. Otherwise the critical sets say where to look, a sampler
+draws, and the tally's own sums show whether a few draws carry the estimate.
+"""
 
 import math
 import warnings

@@ -1,4 +1,8 @@
-"""The subsets that a family cuts from a sample, and the dimensions that count them."""
+"""The subsets that a family cuts from a sample, and the dimensions that count them.
+
+A family has infinitely many sets, but cuts only finitely many subsets from n points, and its `witnesses`
+are sets that cut them all. A group of points is *shattered* if each of its own subsets is cut from it.
+"""
 
 import math
 from collections.abc import Iterator
@@ -51,7 +55,7 @@ def _most_shattered(subsets: Array, known_limit: int | None) -> int:
         splitting = [
             mask for mask in candidates if all(0 < (pattern & mask) < pattern for pattern in patterns)
         ]
-        best = max(best, size + bool(splitting))
+        best = max(best, size + 1 if splitting else size)
         for index, mask in enumerate(splitting):
             if best >= min(limit, size + len(splitting) - index):
                 break

@@ -1,7 +1,10 @@
 """Binomial draws for kernels that split millions of counts a second, mostly in half.
 
-NumPy's sampler spends longer on its set-up than these do on a draw. `stream` is an array of one
-unsigned integer, the state of a SplitMix64 generator.
+Bin(k, ½) is the number of ones among k random bits. For another chance, compare k uniforms with it digit
+by binary digit: each digit is one such halving, and settles half of them. Large counts go by rejection.
+NumPy's sampler spends longer on its set-up than these do on a draw.
+
+`stream` is an array of one unsigned integer, the state of a SplitMix64 generator.
 """
 
 import math
@@ -13,8 +16,10 @@ from numba import types
 from tailsets.families.arrays import Array
 from tailsets.jit import inlined, instruction, routine
 
-# Up to here, counting random bits beats rejection.
-_MOST_BITS = 2048
+# Up to these counts a way is the fastest, and benchmarks/tuning.py tries others.
+MOST_BY_BITS = 2048
+MOST_BY_DIGITS = 128
+MOST_BY_PAIRS = 24
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -86,7 +91,7 @@ def _heads(word: Any, tosses: int) -> int:
 @inlined
 def _halve(stream: Array, count: int) -> int:
     """Bin(count, ½)."""
-    if count > _MOST_BITS:
+    if count > MOST_BY_BITS:
         return _by_rejection(stream, count, 0.5)
     heads = _heads(_word(stream), count)
     state = _reserve(stream, count >> 6)
@@ -101,7 +106,12 @@ def _pair_below(word: Any, tosses: int, chance: float) -> int:
     """Bin(min(tosses, 2), chance), from the two halves of a word."""
     limit = chance * 2.0**32 - 0.5
     first, second = np.int64(word >> np.uint64(32)), np.int64(word & np.uint64(2**32 - 1))
-    return int((first < limit) & (tosses > 0)) + int((second < limit) & (tosses > 1))
+    below = 0
+    if (first < limit) & (tosses > 0):
+        below += 1
+    if (second < limit) & (tosses > 1):
+        below += 1
+    return below
 
 
 @routine
@@ -109,15 +119,17 @@ def binomial(stream: Array, count: int, chance: float) -> int:
     """Bin(count, chance)."""
     if chance >= 1:
         return count
-    if count > 128 and count * min(chance, 1 - chance) >= 10:
+    if count > MOST_BY_DIGITS and count * min(chance, 1 - chance) >= 10:
         rarer = _by_rejection(stream, count, min(chance, 1 - chance))
         return rarer if chance <= 0.5 else count - rarer
     # Compare `count` uniforms with the chance: together, digit by binary digit, then the last few in pairs.
     below = 0
-    while count > 24:
-        zeros, digit = _halve(stream, count), int(chance >= 0.5)
-        below += digit * zeros
-        count, chance = count - zeros if digit else zeros, 2 * chance - digit
+    while count > MOST_BY_PAIRS:
+        zeros = _halve(stream, count)
+        if chance >= 0.5:
+            below, count, chance = below + zeros, count - zeros, 2 * chance - 1
+        else:
+            count, chance = zeros, 2 * chance
     for left in range(count, 0, -2):
         below += _pair_below(_word(stream), left, chance)
     return below
@@ -132,7 +144,7 @@ def thin(stream: Array, counts: Array, chances: Array, out: Array) -> None:
         word, count, chance = _scramble(state), counts[i], chances[i]
         few = _pair_below(word, count, chance) + _pair_below(_scramble(state - _STEP), count - 2, chance)
         drawn = _heads(word, count) if chance == 0.5 else few
-        # Negative marks a draw that is still to do.
+        # One word halves up to 63, and two pairs thin up to 4. Negative marks a draw that is still to do.
         drawn = -1 if count >= (64 if chance == 0.5 else 5) else drawn
         out[i] = drawn if chance < 1 else count
     for i in range(len(counts)):

@@ -1,7 +1,11 @@
 """A sample as a table of counts on a grid that is refined only where it is *live*.
 
-Positions are in steps of the net. A family on the line has one cell across x, and lives on y. Tables
-are flat arrays, x first.
+Given the count of a cell, its points are uniform in it, so the count of one half is binomial. A sample can
+thus be drawn as finely as a question needs, and no more. Cells that can no longer matter are *dead*, and
+neighbouring dead cells merge, so the table stays small however fine its live cells get.
+
+Positions are in steps of the net. A family on the line has one cell across x, and lives on y. Tables are
+flat arrays, x first. An unsigned index spares numba's test for a negative one.
 """
 
 from typing import NamedTuple
@@ -16,53 +20,53 @@ from tailsets.tails.sampling.binomial import binomial, thin
 class Axis(NamedTuple):
     edges: Array
     live: Array  # for each cell
-    touched: Array  # for each edge
+    touched: Array  # for each edge: whether a promising box has a side there
 
 
-class Plan(NamedTuple):
-    """How one axis is to be split."""
+class _Splits(NamedTuple):
+    """The axis that a refinement makes, and what becomes of each old cell."""
 
     edges: Array
     live: Array
-    chances: Array  # that a point of a cell goes to its first half
-    places: Array  # of that half
-    # The same for each occupied cell of the grid.
+    chances: Array  # that a point goes to the cell's first half
+    places: Array  # of that half in the new table
+
+
+class _Occupied(NamedTuple):
+    """The cells of the table that hold points, each with the chance and the place of its split."""
+
     counts: Array
-    cell_chances: Array
-    cell_places: Array
-    drawn: Array
+    chances: Array
+    places: Array
+    first_halves: Array  # the points drawn for them
 
 
-class Work(NamedTuple):
+class CountGrid(NamedTuple):
     """Memory that one survey reuses for all its samples."""
 
     x: Axis
     y: Axis
-    plan: Plan
     counts: Array
-    turned: Array
-    field: Array
-    walk: Array
-    gains: Array
-    starts: Array
-    ends: Array
-    excess: Array
-    discount: Array
+    transposed: Array  # the counts between the refinements of y and of x
+    excess_below: Array  # the excess of [0, x] × [0, y] at each node
+    splits: _Splits
+    occupied: _Occupied
 
+    @classmethod
+    def with_room(cls, dimension: int, cells: int) -> "CountGrid":
+        def lines(*kinds: type) -> list[Array]:
+            return [np.zeros(2 * cells, dtype=kind) for kind in kinds]
 
-def workspace(dimension: int, cells: int, entries: int) -> Work:
-    def lines(*kinds: type) -> list[Array]:
-        return [np.zeros(2 * cells, dtype=kind) for kind in kinds]
+        def tables(*kinds: type) -> list[Array]:
+            return [
+                np.empty((cells + 1) * (cells + 1 if dimension == 2 else 2), dtype=kind) for kind in kinds
+            ]
 
-    def grids(*kinds: type) -> list[Array]:
-        return [np.empty((cells + 1) * (cells + 1 if dimension == 2 else 2), dtype=kind) for kind in kinds]
-
-    x, y = Axis(*lines(float, bool, bool)), Axis(*lines(float, bool, bool))
-    plan = Plan(*lines(float, bool, float, np.uint32), *grids(np.int32, float, np.uint32, np.int32))
-    lists = [np.empty(entries), np.empty(entries)]
-    return Work(
-        x, y, plan, *grids(np.int32, np.int32, float) + lines(float, float, np.uint32, np.uint32) + lists
-    )
+        x, y = Axis(*lines(float, bool, bool)), Axis(*lines(float, bool, bool))
+        counts, transposed, excess_below = tables(np.int32, np.int32, float)
+        splits = _Splits(*lines(float, bool, float, np.uint32))
+        occupied = _Occupied(*tables(np.int32, float, np.uint32, np.int32))
+        return cls(x, y, counts, transposed, excess_below, splits, occupied)
 
 
 @inlined
@@ -78,10 +82,9 @@ def cut(axis: Axis, length: float, start: float, end: float) -> int:
 
 
 @inlined
-def place(
-    stream: Array, counts: Array, xs: Array, ys: Array, nx: int, ny: int, box: Array, inside: int, n: int
-) -> None:
+def place(stream: Array, grid: CountGrid, nx: int, ny: int, box: Array, inside: int, n: int) -> None:
     """Put `inside` points in the box, which is one cell, and spread the rest by area."""
+    counts, xs, ys = grid.counts, grid.x.edges, grid.y.edges
     rest, area = n - inside, xs[nx] * ys[ny] - (box[1] - box[0]) * (box[3] - box[2])
     last = 0
     for i in range(nx):
@@ -95,58 +98,79 @@ def place(
     counts[last] += rest
 
 
-@routine
-def refine(
-    stream: Array, counts: Array, out: Array, axis: Axis, plan: Plan, cells: int, others: int, cell: float
-) -> int:
-    """Split the live cells of one axis at the multiples of `cell`, merge runs of dead ones, and count them.
-
-    `counts` is (others × cells), and `out` is transposed, ready for the other axis.
-    """
-    edges, live, chances, places = axis.edges, axis.live, plan.chances, plan.places
+@inlined
+def _split_axis(axis: Axis, splits: _Splits, cells: int, others: int, cell: float) -> int:
+    """Split the live cells at the multiples of `cell`, and merge runs of dead ones. Returns their number."""
+    edges, live = axis.edges, axis.live
     made, per_cell, was_dead = 0, 1 / cell, False
     for i in range(cells):
-        low, high = edges[i], edges[i + 1]
+        low, high, is_live = edges[i], edges[i + 1], live[i]
         middle = (np.floor(low * per_cell) + 1) * cell
-        split = live[i] & (middle < high)
-        made -= was_dead & ~live[i]
-        chances[i], places[i] = (middle - low) / (high - low) if split else 1.0, made * others
-        first, second = np.uint64(made), np.uint64(made + split)
-        plan.edges[first] = middle
-        plan.edges[second], plan.live[first], plan.live[second] = high, live[i], live[i]
-        made, was_dead = made + 1 + split, not live[i]
+        is_split = is_live & (middle < high)
+        first = made - 1 if was_dead & (not is_live) else made
+        last = first + 1 if is_split else first
+        splits.chances[i], splits.places[i] = (
+            (middle - low) / (high - low) if is_split else 1.0,
+            first * others,
+        )
+        # In a cell that stays whole, the second half overwrites the first.
+        splits.edges[np.uint64(first)], splits.live[np.uint64(first)] = middle, is_live
+        splits.edges[np.uint64(last)], splits.live[np.uint64(last)] = high, is_live
+        made, was_dead = last + 1, not is_live
     for i in range(made):
-        edges[i + 1], live[i] = plan.edges[i], plan.live[i]
-    for i in range((made + 1) * others):
-        out[i] = 0
-    filled = 0
-    for j in range(others):
-        row = counts[j * cells :]
-        for i in range(cells):
-            slot = np.uint64(filled)
-            plan.counts[slot], plan.cell_chances[slot], plan.cell_places[slot] = (
-                row[i],
-                chances[i],
-                places[i] + j,
-            )
-            filled += row[i] > 0
-    thin(stream, plan.counts[:filled], plan.cell_chances, plan.drawn)
-    second_halves = out[others:]
-    for k in range(filled):
-        out[plan.cell_places[k]] += plan.drawn[k]
-        second_halves[plan.cell_places[k]] += plan.counts[k] - plan.drawn[k]
+        edges[i + 1], live[i] = splits.edges[i], splits.live[i]
     return made
 
 
 @inlined
-def retire(axis: Axis, cells: int, lean: int) -> bool:
-    """Keep alive only the cells beside a touched line, and clear the marks. Returns whether any is left.
+def _list_occupied(counts: Array, splits: _Splits, occupied: _Occupied, cells: int, others: int) -> int:
+    filled = 0
+    for j in range(others):
+        row = counts[j * cells :]
+        for i in range(cells):
+            # Writing every cell and keeping some takes no branch, which would be mispredicted.
+            slot, count = np.uint64(filled), row[i]
+            occupied.counts[slot], occupied.chances[slot] = count, splits.chances[i]
+            occupied.places[slot] = splits.places[i] + j
+            if count > 0:
+                filled += 1
+    return filled
 
-    A `lean` of 1 keeps only the cell before the line, and −1 only the one after it.
+
+@routine
+def refine(
+    stream: Array,
+    counts: Array,
+    out: Array,
+    axis: Axis,
+    splits: _Splits,
+    occupied: _Occupied,
+    cells: int,
+    others: int,
+    cell: float,
+) -> int:
+    """Make the live cells of one axis at most `cell` wide, and draw their counts. Returns their number.
+
+    `counts` is (others × cells), and `out` is transposed, ready for the other axis.
     """
+    made = _split_axis(axis, splits, cells, others, cell)
+    filled = _list_occupied(counts, splits, occupied, cells, others)
+    thin(stream, occupied.counts[:filled], occupied.chances, occupied.first_halves)
+    for i in range((made + 1) * others):
+        out[i] = 0
+    second_halves = out[others:]
+    for k in range(filled):
+        out[occupied.places[k]] += occupied.first_halves[k]
+        second_halves[occupied.places[k]] += occupied.counts[k] - occupied.first_halves[k]
+    return made
+
+
+@inlined
+def retire(axis: Axis, cells: int, keeps_before: bool, keeps_after: bool) -> bool:
+    """Keep alive only the cells before or after a touched line, and clear the marks. Is any left?"""
     alive = False
     for i in range(cells):
-        axis.live[i] &= (axis.touched[i] & (lean <= 0)) | (axis.touched[i + 1] & (lean >= 0))
+        axis.live[i] &= (axis.touched[i] & keeps_after) | (axis.touched[i + 1] & keeps_before)
         alive |= axis.live[i]
         axis.touched[i] = False
     axis.touched[cells] = False
@@ -154,12 +178,13 @@ def retire(axis: Axis, cells: int, lean: int) -> bool:
 
 
 @inlined
-def accumulate(counts: Array, field: Array, xs: Array, ys: Array, nx: int, ny: int, density: float) -> None:
-    """The excess of [0, x] × [0, y] at each node of the grid."""
+def accumulate(grid: CountGrid, counts: Array, nx: int, ny: int, density: float) -> None:
+    """Fill in `excess_below`."""
+    excess, xs, ys = grid.excess_below, grid.x.edges, grid.y.edges
     for j in range(ny + 1):
-        field[j] = 0.0
+        excess[j] = 0.0
     for i in range(nx):
-        row, before, after = counts[i * ny :], field[i * (ny + 1) + 1 :], field[(i + 1) * (ny + 1) :]
+        row, before, after = counts[i * ny :], excess[i * (ny + 1) + 1 :], excess[(i + 1) * (ny + 1) :]
         below, expected, after[0] = 0, density * (xs[i + 1] - xs[i]), 0.0
         for j in range(ny):
             below += row[j]
@@ -172,5 +197,6 @@ def fullest_strip(axis: Axis, cells: int, margin: Array, stride: int, density: f
     fullest = 0.0
     for i in range(cells):
         excess = margin[np.uint64((i + 1) * stride)] - margin[np.uint64(i * stride)]
-        fullest = max(fullest, axis.live[i] * (excess + density * (axis.edges[i + 1] - axis.edges[i])))
+        points = excess + density * (axis.edges[i + 1] - axis.edges[i])
+        fullest = max(fullest, points if axis.live[i] else 0.0)
     return fullest

@@ -1,4 +1,8 @@
-"""Running sums of the draws Z, in logarithms, and the rule for how many to take."""
+"""Running sums of the draws Z, in logarithms, and the rule for how many to take.
+
+A draw may be 10⁻⁴⁰⁰, so only ln ΣZ and ln ΣZ² are kept. They give the mean, its error and the *effective*
+number of draws, (ΣZ)²/ΣZ²: as many equal draws would be as good.
+"""
 
 import math
 from collections.abc import Callable
@@ -13,6 +17,7 @@ from tailsets.families.arrays import Array
 from tailsets.tails.sampling.samplers import Sampler
 
 Progress = Callable[[int, int], None]
+# So many hits give the variance to 10% at best, √(2/200), which is enough to size a round.
 _LEAST_HITS = 200
 
 
@@ -92,11 +97,13 @@ def run(
 
 
 def _next_goal(tally: Tally, rel_error: float, budget: int) -> int:
+    # With no hit in a fiftieth of the budget, all of it would fall short of the hits needed.
     if not tally.hits and tally.draws >= budget / 50:
         return tally.draws
     if tally.hits < _LEAST_HITS:
         return min(budget, 2 * tally.draws)
     if tally.rel_error <= rel_error:
         return tally.draws
+    # 3% to spare saves a last, tiny round. A wild variance cannot spend the whole budget at once.
     needed = 1.03 * tally.draws * (tally.rel_error / rel_error) ** 2
     return min(budget, ties.ceil(min(needed, 16 * tally.draws)))

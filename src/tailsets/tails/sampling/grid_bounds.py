@@ -1,0 +1,136 @@
+"""How far a member's excess can lie above that of the grid boxes next to it: the *slack*.
+
+A member lies between two grid boxes, its core and its hull. It has no more points than its hull and no
+less mass than its core, so it beats the hull by at most the points expected between the two. That is the
+**sure** bound; for a deficit the roles are swapped. With wide cells it is far too large, since the k points
+between the two are spread evenly but for **chance**. They lift a member above the best grid box by more
+than √(S k) with a probability of order exp(−2S), by the Dvoretzky–Kiefer–Wolfowitz inequality.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tailsets.families.arrays import Array
+from tailsets.jit import inlined, kernel
+from tailsets.tails.sampling.count_grid import CountGrid, fullest_strip
+
+# S, by the number of free sides, as more sides have more ways to lift a box. These keep the relative bias
+# below 10⁻⁴, which benchmarks/accuracy.py extrapolates from smaller values.
+SAFETY = {1: 4.5, 2: 6.0, 4: 6.0}
+# The sure bound is worked out for the largest box, and a typical box needs only a share of it. So chance
+# is allowed for only where it gives less than this share. benchmarks/tuning.py tries others.
+SURE_SHARE = 0.8
+
+
+class GridQuestion(NamedTuple):
+    """A question in units of the net's grid, and how it is to be settled."""
+
+    n: int
+    steps: int
+    density: float  # points expected in a unit cell
+    target: float
+    x_ends: int  # the most free ends that any piece has on each axis
+    y_ends: int
+    # Under the sure bound, whether a member's side can lie before, or after, that of its grid box.
+    keeps_before: bool
+    keeps_after: bool
+    widest_cell: float  # covers an axis
+    narrowest_cell: float  # cells this narrow cannot change the answer
+    safety: float
+    sure_share: float
+    net_by_chance: bool  # whether the net's floors allow for chance, by this much:
+    net_slack: float
+    discount: float  # for each point expected in the part of a box that breaks the bound on mass
+    listing: bool
+
+
+class GridPiece(NamedTuple):
+    """One piece of the family. All are floats, so that the pieces make an array."""
+
+    x_ends: float
+    y_ends: float
+    laps: float  # 2 if y is a circle, else 1
+    sign: float  # −1 for complements
+    most_area: float
+
+
+class Level(NamedTuple):
+    """A grid of nx × ny cells, of which the live ones are at most `cell` wide."""
+
+    nx: int
+    ny: int
+    cell: float
+    by_chance: bool  # if so, every box has this slack:
+    slack: float
+
+
+@inlined
+def _area(piece: GridPiece, width: float, height: float, inwards: float) -> float:
+    """The area that is left when each free side moves in."""
+    return max(width - piece.x_ends * inwards, 0.0) * max(height - piece.y_ends * inwards, 0.0)
+
+
+@inlined
+def sure_slack(piece: GridPiece, width: float, height: float, cell: float, density: float) -> float:
+    """How much more excess a member can have than this grid box, if the box is its hull or its core."""
+    return density * piece.sign * (width * height - _area(piece, width, height, piece.sign * cell))
+
+
+@inlined
+def surplus(question: GridQuestion, piece: GridPiece, width: float, height: float) -> float:
+    """The points expected in the part of a box that breaks the bound on mass."""
+    return max(width * height - piece.most_area, 0.0) * question.density
+
+
+@inlined
+def floor(question: GridQuestion, piece: GridPiece, width: float, height: float) -> float:
+    """The excess above which a net box is listed; ∞ for one more than a step past the bound on mass."""
+    if _area(piece, width, height, 1.0) > piece.most_area:
+        return np.inf
+    if question.net_by_chance:
+        return question.target - question.net_slack
+    slack = sure_slack(piece, width, height, 1.0, question.density)
+    if piece.sign < 0:
+        slack = min(slack, question.density * (piece.most_area - width * height))
+    return question.target - slack
+
+
+@kernel
+def floors_and_discounts(
+    question: GridQuestion, piece: GridPiece, widths: Array, heights: Array
+) -> tuple[Array, Array]:
+    floors, discounts = np.empty(len(widths)), np.empty(len(widths))
+    for i in range(len(widths)):
+        floors[i] = floor(question, piece, widths[i], heights[i])
+        discounts[i] = question.discount * surplus(question, piece, widths[i], heights[i])
+    return floors, discounts
+
+
+@inlined
+def _undecided(grid: CountGrid, question: GridQuestion, nx: int, ny: int) -> float:
+    """The most points between a core and its hull: the fullest live strip for each free side."""
+    density = question.n / question.steps
+    points = question.y_ends * fullest_strip(grid.y, ny, grid.excess_below[nx * (ny + 1) :], 1, density)
+    if question.x_ends > 0:
+        points += question.x_ends * fullest_strip(grid.x, nx, grid.excess_below[ny:], ny + 1, density)
+    return points
+
+
+@inlined
+def level_of(grid: CountGrid, question: GridQuestion, nx: int, ny: int, cell: float) -> Level:
+    """The level, with the tighter of the two bounds."""
+    if question.listing and cell == 1:
+        return Level(nx, ny, cell, question.net_by_chance, question.net_slack)
+    sure = question.n / question.steps * (question.x_ends + question.y_ends) * cell
+    # Then √(S k) > k.
+    if sure < question.safety:
+        return Level(nx, ny, cell, False, 0.0)
+    slack = math.sqrt(question.safety * max(_undecided(grid, question, nx, ny), 1.0))
+    if question.listing and cell > 1:
+        # Above the net, the net sets that carry weight must not be dropped either.
+        if question.net_by_chance:
+            return Level(nx, ny, cell, True, math.sqrt(slack**2 + question.net_slack**2))
+        slack += sure / cell
+    return Level(nx, ny, cell, slack < question.sure_share * sure, slack)
