@@ -1,11 +1,15 @@
 """Long runs of the mixture against exact laws and plain simulation, to bound its bias.
 
-python -m benchmarks.accuracy
+python -m benchmarks.accuracy [safety]
 """
 
 import math
+import sys
+from unittest.mock import patch
 
 import tailsets as ts
+from tailsets.confidence import Z95
+from tailsets.tails.sampling.grid_bounds import SAFETY
 
 EXACT = [
     (ts.HalfLines(), 10**6, 0.003),
@@ -16,19 +20,36 @@ EXACT = [
 SIMULATED = [(ts.Intervals(), 10**6, 0.0016), (ts.Quadrants(), 2000, 0.033)]
 
 
-def main() -> None:
+def difference(ours: ts.Tail, other: ts.Tail) -> str:
+    error = math.hypot(ours.rel_error, other.rel_error) / Z95
+    return f"{math.expm1(ours.log_p - other.log_p):+.2%} | {error:.2%}"
+
+
+def bias() -> None:
     print("| family | n | ε | against | relative difference | standard error |")
     print("| --- | ---: | ---: | --- | ---: | ---: |")
     for cells, method, draws in ((EXACT, "exact", 10**7), (SIMULATED, "naive", 10**6)):
         for family, n, eps in cells:
             ours = ts.tail_probability(family, n, eps, "mixture", draws=draws, workers=2)
             other = ts.tail_probability(family, n, eps, method, draws=3 * draws, rng=1, workers=2)
-            gap, error = (
-                math.expm1(ours.log_p - other.log_p),
-                math.hypot(ours.rel_error, other.rel_error) / 1.96,
-            )
-            print(f"| `{family!r}` | {n:,} | {eps} | {method} | {gap:+.2%} | {error:.2%} |", flush=True)
+            print(f"| `{family!r}` | {n:,} | {eps} | {method} | {difference(ours, other)} |", flush=True)
+
+
+def safety() -> None:
+    """The bias of pruning, enlarged until it shows. It is set beside the law, or else the usual run."""
+    print("| family | S | relative difference | standard error |")
+    print("| --- | ---: | ---: | ---: |")
+    for family in (ts.HalfLines(), ts.Arcs()):
+        cell = {"family": family, "n": 10**6, "eps": 0.003, "draws": 4 * 10**6, "workers": 2}
+        usual = ts.tail_probability(**cell, rng=1)
+        for lowered in (2.0, 3.0):
+            with patch.dict(SAFETY, dict.fromkeys(SAFETY, lowered)):
+                ours = ts.tail_probability(**cell, method="mixture")
+            print(f"| `{family!r}` | {lowered:g} | {difference(ours, usual)} |", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["safety"]:
+        safety()
+    else:
+        bias()

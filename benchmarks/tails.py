@@ -52,7 +52,7 @@ def exact_law() -> Row:
 
 def new_process(cold: bool) -> Row:
     with tempfile.TemporaryDirectory() as empty:
-        cache = f"os.environ['NUMBA_CACHE_DIR'] = {empty!r}; " * cold
+        cache = f"os.environ['NUMBA_CACHE_DIR'] = {empty!r}; " if cold else ""
         query = f"import os; {cache}import tailsets as ts; ts.tail_probability(ts.Intervals(), 2000, 0.1)"
         call = partial(subprocess.run, [sys.executable, "-c", query], check=True)
         return {

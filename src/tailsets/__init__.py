@@ -12,18 +12,18 @@ if TYPE_CHECKING:
     from tailsets.angular import SmallSampleWarning as SmallSampleWarning
     from tailsets.angular import VacuousRuleWarning as VacuousRuleWarning
     from tailsets.angular import angular_penalty as angular_penalty
-    from tailsets.families import Arcs as Arcs
     from tailsets.families import BasicFamily as BasicFamily
     from tailsets.families import Complement as Complement
     from tailsets.families import Family as Family
     from tailsets.families import FiniteFamily as FiniteFamily
-    from tailsets.families import HalfLines as HalfLines
-    from tailsets.families import HalfPlanes as HalfPlanes
-    from tailsets.families import Intervals as Intervals
     from tailsets.families import Member as Member
-    from tailsets.families import Quadrants as Quadrants
-    from tailsets.families import Rectangles as Rectangles
     from tailsets.families import Union as Union
+    from tailsets.families.arcs import Arcs as Arcs
+    from tailsets.families.half_lines import HalfLines as HalfLines
+    from tailsets.families.half_planes import HalfPlanes as HalfPlanes
+    from tailsets.families.intervals import Intervals as Intervals
+    from tailsets.families.quadrants import Quadrants as Quadrants
+    from tailsets.families.rectangles import Rectangles as Rectangles
     from tailsets.tails.bounds import Bound as Bound
     from tailsets.tails.bounds import tail_bounds as tail_bounds
     from tailsets.tails.localisation import CriticalSets as CriticalSets

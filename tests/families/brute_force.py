@@ -1,37 +1,29 @@
-"""Slow, plain versions of the geometry, which share no code with the library."""
+"""Slow, plain versions of the geometry, which share no search with the library."""
 
 from itertools import combinations, product
 
 import numpy as np
 
 import tailsets as ts
+from tailsets.families.boxes import Boxes
 
 
-def stretches(kind, values, sign):
+def stretches(extent, values, sign):
     """(length, who is inside) for each stretch with ends at points or walls; open ones for a deficit."""
     places = sorted({0.0, 1.0, *values})
-    for start, end in product([0.0] if kind == "anchored" else places, places):
-        after = values >= start if sign > 0 or kind == "anchored" else values > start
-        before = values <= end if sign > 0 else values < end
+    for start, end in product(places if extent.start_moves else [0.0], places if extent.end_moves else [1.0]):
+        after = values > start if sign < 0 and extent.start_moves else values >= start
+        before = values < end if sign < 0 and extent.end_moves else values <= end
         if start <= end:
             yield end - start, after & before
-        if kind == "around" and (start > end or (start == end and sign < 0)):
+        if extent.wraps and (start > end or (start == end and sign < 0)):
             yield 1 + end - start, after | before
-
-
-KINDS = {
-    ts.HalfLines: ["anchored"],
-    ts.Intervals: ["free"],
-    ts.Arcs: ["around"],
-    ts.Quadrants: ["anchored", "anchored"],
-    ts.Rectangles: ["free", "free"],
-}
 
 
 def box_supremum(family, points, sign):
     masses, inside = np.ones(1), np.ones((1, len(points)), dtype=bool)
-    for kind, values in zip(KINDS[type(family)], points.T, strict=True):
-        lengths, members = map(np.array, zip(*stretches(kind, values, sign), strict=True))
+    for extent, values in zip(family.extents, points.T, strict=True):
+        lengths, members = map(np.array, zip(*stretches(extent, values, sign), strict=True))
         masses = np.outer(masses, lengths).ravel()
         inside = (inside[:, None] & members).reshape(-1, len(points))
     return supremum(masses, inside.mean(axis=1), family.max_mass, sign)
@@ -68,12 +60,23 @@ def half_plane_supremum(family, points, sign):
     return supremum(np.array(masses), np.array(shares), family.max_mass, sign)
 
 
+def listed_supremum(family, points, sign):
+    """For any other family, the best of its witnesses and a fine net. That may fall short of a deficit."""
+    sets = np.vstack([family.witnesses(points), family.net(round(10_000 ** (1 / len(family.parameters))))])
+    sets = sets[family.mass(sets) <= family.max_mass + 1e-12]
+    return (sign * (family.contains(sets, points).mean(axis=1) - family.mass(sets))).max()
+
+
 def piece_supremum(piece, points):
     family, sign = piece.family, -1 if piece.complement else 1
     if isinstance(family, ts.FiniteFamily):
         shares = family.membership[:, points[:, 0].astype(int)].mean(axis=1)
         return (sign * (shares - family.membership @ family.space.weights)).max()
-    return (half_plane_supremum if isinstance(family, ts.HalfPlanes) else box_supremum)(family, points, sign)
+    if isinstance(family, Boxes):
+        return box_supremum(family, points, sign)
+    if isinstance(family, ts.HalfPlanes):
+        return half_plane_supremum(family, points, sign)
+    return listed_supremum(family, points, sign)
 
 
 def brute_supremum(family, points):

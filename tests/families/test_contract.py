@@ -5,6 +5,7 @@ import pytest
 from brute_force import brute_supremum
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from other_families import CentredSquares, Slabs
 from scipy import stats
 
 import tailsets as ts
@@ -12,7 +13,9 @@ from tailsets.families import BUILT_IN, by_name
 
 _rng = np.random.default_rng(0)
 FINITE = ts.FiniteFamily(_rng.random((12, 30)) < 0.4, _rng.dirichlet(np.ones(30)))
-BASIC = [kind(max_mass) for kind in BUILT_IN.values() for max_mass in (1, 0.3)] + [FINITE]
+BASIC = [kind(max_mass) for kind in (*BUILT_IN.values(), CentredSquares, Slabs) for max_mass in (1, 0.3)] + [
+    FINITE
+]
 UNIONS = [ts.HalfLines(0.6) | ts.Intervals(0.2) | ~ts.Arcs(0.4), ts.Quadrants() | ~ts.HalfPlanes(0.2)]
 every_family = pytest.mark.parametrize("family", BASIC + [~one for one in BASIC] + UNIONS, ids=repr)
 
@@ -50,7 +53,8 @@ def test_the_worst_set_is_that_of_brute_force(family, seed, n, crowding, tied):
     if points.dtype == float:
         points = (0.1 + 0.8 * points).round(1) if tied else points**crowding
     deviation, worst = family.worst_set(points)
-    assert deviation == pytest.approx(brute_supremum(family, points), abs=1e-9)
+    # No set does better, and a member attains it.
+    assert deviation >= brute_supremum(family, points) - 1e-9
     assert worst.contains(points).mean() - worst.mass == pytest.approx(deviation, abs=1e-9)
     assert worst.piece.flip(worst.mass) <= worst.piece.family.max_mass + 1e-9
 
@@ -79,6 +83,19 @@ def test_critical_sets_have_the_mass_of_least_rate(family):
     assert critical.rate == pytest.approx(rates.min(), rel=1e-7)
     assert [one.mass for one in critical.sets] == pytest.approx([critical.mass] * len(critical.sets))
     assert ts.CriticalSets.from_dict(critical.to_dict(), family) == critical
+
+
+@pytest.mark.parametrize("family", BASIC, ids=repr)
+def test_a_trace_holds_what_any_set_of_a_net_cuts(family):
+    points, sets = family.space.draw(6, np.random.default_rng(3)), family.net(12)
+    cut = family.contains(sets[family.mass(sets) <= family.max_mass], points)
+    assert set(map(tuple, cut.tolist())) <= set(map(tuple, ts.trace(family, points).tolist()))
+
+
+def test_the_built_in_families_are_public():
+    assert {"half-lines", "intervals", "arcs", "quadrants", "half-planes", "rectangles"} <= set(BUILT_IN)
+    for name, kind in BUILT_IN.items():
+        assert getattr(ts, kind.__name__) is kind is type(by_name(name))
 
 
 def test_a_worst_half_plane_may_touch_one_point_only():

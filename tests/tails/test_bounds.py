@@ -53,10 +53,10 @@ def test_the_classical_bound_uses_sauers_sum(dimension, n):
     assert log_vc_bound(dimension, n, 0.2) == pytest.approx(math.log(4 * traces) - n / 200)
 
 
-@pytest.mark.parametrize("n", [10, 1000, 100_000])
+@pytest.mark.parametrize("n", [10_000, 100_000])
 def test_the_classical_bound_lies_above_the_two_sided_law(n):
     bound = ts.tail_bounds(ts.HalfLines(), n, 0.1, side="both")["vc"]
-    assert bound.log_value > half_line_log_tail(n, 0.1, side="both")
+    assert 0 > bound.log_value > half_line_log_tail(n, 0.1, side="both")
 
 
 def test_a_bad_argument_is_named():

@@ -78,4 +78,5 @@ def test_a_survey_lists_each_net_set_above_its_floor(family):
     holds = basic.contains(rows[:, 1:-1], np.full((1, basic.dimension), 0.5 / steps))[:, 0] | full
     excess = family.pieces[0].flip(n * holds, n) - n * facts.mass[first]
     expected = np.sort(excess[excess > facts.floor[first]])
+    assert len(expected) > 0
     assert np.sort(survey.excess[: survey.starts[1]]) == pytest.approx(expected)

@@ -11,6 +11,8 @@ from scipy import stats
 
 import tailsets as ts
 from tailsets.families import BUILT_IN
+from tailsets.tails.probability import answer, most_points
+from tailsets.tails.question import Question
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -116,8 +118,9 @@ FREE_AND_PINNED = [kind(max_mass) for kind in BUILT_IN.values() for max_mass in 
 @pytest.mark.parametrize("side", ["upper", "lower"])
 @pytest.mark.parametrize("family", FREE_AND_PINNED, ids=repr)
 def test_naive_simulation_agrees(family, side):
-    eps = (0.1, 0.19, 0.22, 0, 0.26)[family.freedom] + 0.02 * isinstance(family, ts.HalfPlanes) + 0.03
-    eps -= 0.04 * (family.max_mass < 1) * (1 + (side == "lower"))
+    rng = np.random.default_rng(0)
+    deviations = [family.sided(side).worst_set(family.space.draw(50, rng))[0] for _ in range(200)]
+    eps = round(np.quantile(deviations, 0.94), 2)
     error = 0.12 if isinstance(family, ts.HalfPlanes) else 0.05
     naive, mixture = (
         ts.tail_probability(family, 50, eps, way, error, side=side) for way in ("naive", "mixture")
@@ -147,10 +150,11 @@ def test_a_far_window_in_the_plane_follows_its_limit():
 
 @pytest.mark.parametrize(("n", "eps"), [(20, 0.999), (2, 0.9999), (500, 0.99)])
 def test_a_deviation_near_one_needs_all_points_close_together(n, eps):
+    """The law of the range. At n = 500 an interval may miss a point, but that is e¹⁰⁰ times rarer."""
     spread = 1 - eps
-    truth = math.log(n * spread ** (n - 1) - (n - 1) * spread**n) if n * spread < 1 else None
+    truth = (n - 1) * math.log(spread) + math.log(n - (n - 1) * spread)
     intervals = ts.tail_probability(ts.Intervals(), n, eps)
-    assert truth is None or abs(intervals.log_p - truth) < 4 * standard_error(intervals)
+    assert abs(intervals.log_p - truth) < 4 * standard_error(intervals)
     tail = ts.tail_probability(ts.HalfLines(), n, eps, "mixture")
     assert abs(tail.log_p - ts.tail_probability(ts.HalfLines(), n, eps).log_p) < 4 * standard_error(tail)
 
@@ -232,6 +236,17 @@ def test_the_seed_decides_the_result_and_the_workers_do_not(family):
         for seed, workers in ((7, 1), (7, 2), (8, 1))
     )
     assert one == two != other
+
+
+@pytest.mark.parametrize("eps", [0.0, -0.1])
+def test_a_finite_family_may_be_asked_for_no_excess(eps):
+    tail = answer(Question(ts.FiniteFamily([[1, 0]], [0.3, 0.7]), 10, eps), rel_error=0.02)
+    assert abs(tail.log_p - stats.binom.logsf(round(3 + 10 * eps), 10, 0.3)) < 4 * standard_error(tail)
+
+
+def test_the_most_points_depend_on_whether_points_are_drawn():
+    assert most_points(ts.Intervals(), "both") == most_points(ts.FiniteFamily([[1, 0]])) == 10**9
+    assert most_points(ts.Intervals(), where=True) == most_points(ts.Quadrants() | ts.HalfPlanes()) == 10**6
 
 
 def test_a_probability_below_the_floats_prints():

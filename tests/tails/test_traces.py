@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 import tailsets as ts
 from tailsets.families import BUILT_IN
 
+WITH_HULLS = [ts.HalfLines, ts.Intervals, ts.Arcs, ts.Quadrants, ts.HalfPlanes, ts.Rectangles]
+
 
 def hulls(family, chosen):
     """The parameters of the smallest sets that could cut exactly these points."""
@@ -44,7 +46,7 @@ def brute_dimension(subsets):
     return max(len(group) for group in groups if len(set(map(tuple, table[:, group]))) == 2 ** len(group))
 
 
-@pytest.mark.parametrize("family", [kind(q) for kind in BUILT_IN.values() for q in (1, 0.3)], ids=repr)
+@pytest.mark.parametrize("family", [kind(q) for kind in WITH_HULLS for q in (1, 0.3)], ids=repr)
 @settings(max_examples=6)
 @given(st.integers(0, 1000), st.integers(1, 6))
 def test_trace_and_dimension_are_those_of_brute_force(family, seed, n):

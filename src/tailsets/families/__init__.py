@@ -1,41 +1,42 @@
-"""Families of sets. They know geometry, and nothing of the estimator."""
+"""Families of sets: their geometry, their law μ and their exact tails. They know nothing of the estimator.
 
+Each module of this folder may define families. Those that need no more than `max_mass` are built in.
+"""
+
+import inspect
+import pkgutil
+import re
 from importlib import import_module
 
-from tailsets.families.arcs import Arcs
 from tailsets.families.base import BasicFamily, Complement, Family, Member, Union
 from tailsets.families.finite import FiniteFamily
-from tailsets.families.half_lines import HalfLines
-from tailsets.families.half_planes import HalfPlanes
-from tailsets.families.intervals import Intervals
-from tailsets.families.quadrants import Quadrants
-from tailsets.families.rectangles import Rectangles
 
-__all__ = [
-    "BUILT_IN",
-    "Arcs",
-    "BasicFamily",
-    "Complement",
-    "Family",
-    "FiniteFamily",
-    "HalfLines",
-    "HalfPlanes",
-    "Intervals",
-    "Member",
-    "Quadrants",
-    "Rectangles",
-    "Union",
-    "by_name",
-]
+__all__ = ["BUILT_IN", "BasicFamily", "Complement", "Family", "FiniteFamily", "Member", "Union", "by_name"]
 
-BUILT_IN: dict[str, type[BasicFamily]] = {
-    "half-lines": HalfLines,
-    "intervals": Intervals,
-    "arcs": Arcs,
-    "quadrants": Quadrants,
-    "half-planes": HalfPlanes,
-    "rectangles": Rectangles,
-}
+
+def _is_built_in(kind: object) -> bool:
+    if not (isinstance(kind, type) and issubclass(kind, BasicFamily)) or inspect.isabstract(kind):
+        return False
+    required = [one for one in inspect.signature(kind).parameters.values() if one.default is one.empty]
+    return hasattr(kind, "parameters") and not required
+
+
+def _built_in() -> dict[str, type[BasicFamily]]:
+    """By names such as "half-lines", the simplest first."""
+    modules = [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+    kinds = {name: kind for module in modules for name, kind in inspect.getmembers(module, _is_built_in)}
+    names = sorted(kinds, key=lambda name: (kinds[name]().dimension, kinds[name]().vc_dimension or 0, name))
+    return {re.sub(r"\B([A-Z])", r"-\1", name).lower(): kinds[name] for name in names}
+
+
+BUILT_IN = _built_in()
+
+
+def __getattr__(name: str) -> type[BasicFamily]:
+    for kind in BUILT_IN.values():
+        if kind.__name__ == name:
+            return kind
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def by_name(name: str, max_mass: float = 1.0) -> Family:

@@ -28,6 +28,7 @@ class _Splits(NamedTuple):
 
     edges: Array
     live: Array
+    middles: Array
     chances: Array  # that a point goes to the cell's first half
     places: Array  # of that half in the new table
 
@@ -64,7 +65,7 @@ class CountGrid(NamedTuple):
 
         x, y = Axis(*lines(float, bool, bool)), Axis(*lines(float, bool, bool))
         counts, transposed, excess_below = tables(np.int32, np.int32, float)
-        splits = _Splits(*lines(float, bool, float, np.uint32))
+        splits = _Splits(*lines(float, bool, float, float, np.uint32))
         occupied = _Occupied(*tables(np.int32, float, np.uint32, np.int32))
         return cls(x, y, counts, transposed, excess_below, splits, occupied)
 
@@ -101,22 +102,22 @@ def place(stream: Array, grid: CountGrid, nx: int, ny: int, box: Array, inside: 
 @inlined
 def _split_axis(axis: Axis, splits: _Splits, cells: int, others: int, cell: float) -> int:
     """Split the live cells at the multiples of `cell`, and merge runs of dead ones. Returns their number."""
-    edges, live = axis.edges, axis.live
-    made, per_cell, was_dead = 0, 1 / cell, False
+    edges, live, per_cell = axis.edges, axis.live, 1 / cell
+    # Two loops, as the first becomes vector instructions, and the second then needs no branch.
     for i in range(cells):
-        low, high, is_live = edges[i], edges[i + 1], live[i]
+        low, high = edges[i], edges[i + 1]
         middle = (np.floor(low * per_cell) + 1) * cell
-        is_split = is_live & (middle < high)
-        first = made - 1 if was_dead & (not is_live) else made
-        last = first + 1 if is_split else first
-        splits.chances[i], splits.places[i] = (
-            (middle - low) / (high - low) if is_split else 1.0,
-            first * others,
-        )
+        first_share = (middle - low) / (high - low)
+        splits.middles[i], splits.chances[i] = middle, first_share if live[i] & (middle < high) else 1.0
+    made, was_dead = 0, False
+    for i in range(cells):
+        first = made - 1 if was_dead & (not live[i]) else made
+        last = first + 1 if splits.chances[i] < 1 else first
+        splits.places[i] = first * others
         # In a cell that stays whole, the second half overwrites the first.
-        splits.edges[np.uint64(first)], splits.live[np.uint64(first)] = middle, is_live
-        splits.edges[np.uint64(last)], splits.live[np.uint64(last)] = high, is_live
-        made, was_dead = last + 1, not is_live
+        splits.edges[np.uint64(first)], splits.live[np.uint64(first)] = splits.middles[i], live[i]
+        splits.edges[np.uint64(last)], splits.live[np.uint64(last)] = edges[i + 1], live[i]
+        made, was_dead = last + 1, not live[i]
     for i in range(made):
         edges[i + 1], live[i] = splits.edges[i], splits.live[i]
     return made

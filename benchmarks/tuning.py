@@ -1,0 +1,150 @@
+"""Find the estimator's tuned constants again, by scaling each in turn.
+
+    python -m benchmarks.tuning [words]
+
+A cost is CPU time to a fixed error, over that of the value in use, as a geometric mean over some cells.
+With words, only the constants whose label holds all of them are tried.
+"""
+
+import os
+
+# NumPy reads these when it loads.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+import multiprocessing
+import statistics
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from functools import partial
+from types import ModuleType
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import numba
+import numpy as np
+
+import tailsets as ts
+from benchmarks.tails import seconds
+from tailsets.tails.sampling import atom_net, binomial, box_net, grid_bounds, samplers
+
+FACTORS = (0.5, 0.7, 1, 1.4, 2)
+
+
+class Cell(NamedTuple):
+    family: ts.Family
+    n: int
+    eps: float
+    draws: int
+
+
+def near_copies() -> ts.FiniteFamily:
+    """Half-lines on 200 atoms, each with many near twins, and one set that has none."""
+    atoms = np.arange(200)
+    return ts.FiniteFamily([*(atoms < end for end in range(40, 160)), atoms % 2 == 0])
+
+
+HALF_LINES = [Cell(ts.HalfLines(), 2000, 0.1, 30_000), Cell(ts.HalfLines(), 100_000, 0.01, 30_000)]
+INTERVALS = [Cell(ts.Intervals(), 150, 0.253, 20_000), Cell(ts.Intervals(), 2000, 0.1, 20_000)]
+QUADRANTS = [Cell(ts.Quadrants(), 120, 0.283, 12_000), Cell(ts.Quadrants(), 1000, 0.1, 8000)]
+RECTANGLES = [Cell(ts.Rectangles(), 200, 0.25, 2000)]
+FREE = [HALF_LINES[0], INTERVALS[1], QUADRANTS[1]]
+PINNED = [Cell(ts.Intervals(0.3), 2000, 0.1, 15_000), Cell(ts.Quadrants(0.3), 1000, 0.1, 6000)]
+SMALL = [Cell(ts.Quadrants(0.05), 1000, 0.06, 4000)]
+STEEP = [Cell(ts.Intervals(), 100, 0.6, 15_000), Cell(ts.Intervals(0.02), 200, 0.15, 15_000)]
+LARGE = [Cell(ts.Intervals(), 10**6, 0.003, 12_000)]
+FINITE = [Cell(near_copies(), 1000, 0.1, 8000)]
+FEW = [Cell(ts.Intervals(), 20, 0.45, 20_000), Cell(ts.Quadrants(), 20, 0.5, 12_000)]
+
+Change = Callable[[float], AbstractContextManager[Any]]
+
+
+def cost(cell: Cell) -> float:
+    tails = []
+
+    def run() -> None:
+        tails.append(ts.tail_probability(*cell[:3], "mixture", draws=cell.draws, rng=len(tails)))
+
+    time = min(seconds(run) for _ in range(2))
+    return time * statistics.mean(tail.rel_error**2 for tail in tails)
+
+
+def cost_with(change: Change, cells: list[Cell], factor: float) -> float:
+    with change(factor):
+        return statistics.geometric_mean(map(cost, cells))
+
+
+def scaled(module: ModuleType, name: str, factor: float) -> AbstractContextManager[Any]:
+    value = getattr(module, name)
+    return patch.object(module, name, type(value)(value * factor))
+
+
+def scaled_tuning(key: tuple[int, int], field: str, factor: float) -> AbstractContextManager[Any]:
+    tuning = samplers.TUNING[key]
+    return patch.dict(samplers.TUNING, {key: tuning._replace(**{field: getattr(tuning, field) * factor})})
+
+
+def scaled_batch(x_ends: int, factor: float) -> AbstractContextManager[Any]:
+    return patch.dict(box_net.BATCH, {x_ends: round(box_net.BATCH[x_ends] * factor)})
+
+
+def time_thinning(name: str, chance: float, factor: float) -> float:
+    """Counts on both sides of a threshold. It is compiled in, so each value needs a process of its own."""
+    counts = np.geomspace(0.25, 4, 200_000) * getattr(binomial, name)
+    counts = np.random.default_rng(0).permutation(counts.astype(np.int32))
+    arrays = np.ones(1, dtype=np.uint64), counts, np.full(len(counts), chance), np.empty_like(counts)
+    with scaled(binomial, name, factor):
+        call = partial(numba.njit(binomial.thin), *arrays)
+        return min(seconds(call) for _ in range(10))
+
+
+def in_new_process(name: str, chance: float, factor: float) -> float:
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(time_thinning, (name, chance, factor))
+
+
+def constants() -> Iterator[tuple[str, float, Callable[[float], float]]]:
+    """A label, the value in use, and the cost as a function of the factor."""
+    for key, cells in {(1, 1): HALF_LINES, (1, 2): INTERVALS, (2, 2): QUADRANTS, (2, 4): RECTANGLES}.items():
+        for field, value in samplers.TUNING[key]._asdict().items():
+            yield (
+                f"TUNING{list(key)}.{field}",
+                value,
+                partial(cost_with, partial(scaled_tuning, key, field), cells),
+            )
+    for module, name, cells in (
+        (samplers, "LEAST_STEPS", FEW),
+        (samplers, "FALL", FREE),
+        (samplers, "BLOCK_DROP", LARGE),
+        (samplers, "STEEP_TILT", STEEP),
+        (box_net, "DISCOUNT", PINNED),
+        (box_net, "EDGE_POWER", SMALL),
+        (grid_bounds, "SURE_SHARE", FREE),
+        (atom_net, "TWIN_STEPS", FINITE),
+    ):
+        yield name, getattr(module, name), partial(cost_with, partial(scaled, module, name), cells)
+    for x_ends, cells in enumerate((INTERVALS[1:], QUADRANTS[1:], RECTANGLES)):
+        yield (
+            f"BATCH[{x_ends}]",
+            box_net.BATCH[x_ends],
+            partial(cost_with, partial(scaled_batch, x_ends), cells),
+        )
+    for name, chance in (("MOST_BY_BITS", 0.5), ("MOST_BY_DIGITS", 0.3), ("MOST_BY_PAIRS", 0.3)):
+        yield name, getattr(binomial, name), partial(in_new_process, name, chance)
+
+
+def main(words: list[str]) -> None:
+    # A poor value may well make a run unreliable.
+    warnings.simplefilter("ignore", ts.UnreliableEstimateWarning)
+    print("| constant | in use | " + " | ".join(f"× {factor}" for factor in FACTORS) + " |")
+    print("| --- |" + " ---: |" * (1 + len(FACTORS)))
+    for label, value, cost_at in constants():
+        if all(word in label for word in words):
+            costs = {factor: cost_at(factor) for factor in FACTORS}
+            ratios = " | ".join(f"{one / costs[1]:.2f}" for one in costs.values())
+            print(f"| `{label}` | {value:g} | {ratios} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
