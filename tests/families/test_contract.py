@@ -10,6 +10,7 @@ from scipy import stats
 
 import tailsets as ts
 from tailsets.families import BUILT_IN, by_name
+from tailsets.families.spaces import Cube
 
 _rng = np.random.default_rng(0)
 FINITE = ts.FiniteFamily(_rng.random((12, 30)) < 0.4, _rng.dirichlet(np.ones(30)))
@@ -96,6 +97,13 @@ def test_the_built_in_families_are_public():
     assert {"half-lines", "intervals", "arcs", "quadrants", "half-planes", "rectangles"} <= set(BUILT_IN)
     for name, kind in BUILT_IN.items():
         assert getattr(ts, kind.__name__) is kind is type(by_name(name))
+
+
+@pytest.mark.parametrize("dimension", [1, 2, 8, 9, 30])
+def test_a_quadrature_fills_every_pair_of_axes(dimension):
+    points, weights = Cube(dimension).quadrature(20_000)
+    low = points < 0.5
+    assert (low.T * weights) @ low == pytest.approx(0.25 + np.eye(dimension) / 4, abs=0.01)
 
 
 def test_a_worst_half_plane_may_touch_one_point_only():

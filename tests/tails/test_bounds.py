@@ -59,6 +59,15 @@ def test_the_classical_bound_lies_above_the_two_sided_law(n):
     assert 0 > bound.log_value > half_line_log_tail(n, 0.1, side="both")
 
 
+@pytest.mark.parametrize(
+    ("family", "eps", "side"),
+    [(ts.HalfLines(0.3), 0.2, "upper"), (ts.HalfLines(), 0.1, "upper"), (ts.HalfLines(0.3), 0.1, "lower")],
+)
+def test_critical_sets_of_another_question_are_refused(family, eps, side):
+    with pytest.raises(ValueError, match="same family, eps and side"):
+        ts.tail_bounds(ts.HalfLines(0.3), 100, 0.1, critical=ts.critical_sets(family, eps, side))
+
+
 def test_a_bad_argument_is_named():
     with pytest.raises(ValueError, match=r"^eps must"):
         ts.tail_bounds(ts.HalfLines(), 10, 2)

@@ -65,6 +65,15 @@ def test_the_theoretical_dimension_is_reached_and_not_passed(kind):
     assert max(brute_dimension(ts.trace(kind(), sample)) for sample in samples) == kind.vc_dimension
 
 
+@pytest.mark.parametrize("declared", [1, 5])
+def test_a_wrongly_declared_dimension_is_not_confirmed(declared):
+    class Mistaken(ts.Arcs):
+        vc_dimension = declared
+
+    assert ts.empirical_vc_dimension(Mistaken(), np.random.default_rng(0).random(40)) == 3
+    assert ts.vc_entropy(Mistaken(), 6, samples=2).empirical_dimension == 3
+
+
 def test_a_finite_trace():
     membership = np.random.default_rng(0).random((40, 9)) < 0.5
     family, atoms = ts.FiniteFamily(membership), [0, 3, 4, 7, 8]

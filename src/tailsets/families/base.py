@@ -21,7 +21,7 @@ from numpy.typing import ArrayLike
 
 from tailsets import checks
 from tailsets.families import ties
-from tailsets.families.arrays import MOST_AT_ONCE, Array, chunks
+from tailsets.families.arrays import Array, chunks
 from tailsets.families.spaces import Cube, Space
 from tailsets.families.structures import Structure
 from tailsets.families.ties import MASS_TOLERANCE
@@ -32,6 +32,7 @@ _CONSEQUENCES = (
     "exact_log_tail",
     "structure",
     "counter",
+    "mass_outside",
     "with_mass",
     "witnesses",
     "axes",
@@ -146,18 +147,20 @@ class BasicFamily(Family):
     def size(self) -> float:
         return math.inf
 
+    def mass_outside(self, sets: Array) -> Array:
+        """μ of each set's complement. A family that knows it better than this subtraction may say so."""
+        return 1 - self.mass(sets)
+
     def mass_ranges(self) -> Array:
         """The masses that the sets take, as rows (least, most)."""
         return np.array([[0.0, self.max_mass]])
 
     def with_mass(self, mass: float, count: int) -> Array:
-        """Up to `count` sets of about this mass, spread over all such sets; of a finite family, all."""
+        """Up to `count` sets of about this mass, spread over all such sets."""
         sets = self.net(max(8, round(_SETS_SEARCHED ** (1 / len(self.parameters)))))
         masses = self.mass(sets)
         # Sets past the bound come last.
-        gap = np.where(ties.at_most(masses, self.max_mass), abs(masses - mass), 2.0)
-        if math.isfinite(self.size):
-            return sets[gap <= gap.min() + MASS_TOLERANCE]
+        gap = np.where(masses <= self.max_mass + MASS_TOLERANCE, abs(masses - mass), 2.0)
         return sets[np.sort(ties.rising_order(gap)[: count if len(self.parameters) > 1 else 1])]
 
     def witnesses(self, points: Array) -> Array:
@@ -204,6 +207,10 @@ class Piece:
         return -1 if self.complement else 1
 
     @property
+    def opposite(self) -> Piece:
+        return Piece(self.family, not self.complement)
+
+    @property
     def mark(self) -> str:
         return "~" if self.complement else ""
 
@@ -214,8 +221,20 @@ class Piece:
         """Turn the mass or count of a basic set into that of the piece's set, or back."""
         return np.asarray(whole - share if self.complement else share)
 
+    def mass(self, sets: Array) -> Array:
+        return self.family.mass_outside(sets) if self.complement else self.family.mass(sets)
+
     def mass_ranges(self) -> Array:
+        if math.isfinite(self.family.size):
+            return np.unique(self.mass(self.family.net(1)))[:, None].repeat(2, axis=1)
         return np.sort(self.flip(self.family.mass_ranges()), axis=1)
+
+    def with_mass(self, mass: float, count: int) -> list[Member]:
+        """Up to `count` members of this mass, spread over all such; of a finite family, all."""
+        if math.isfinite(self.family.size):
+            sets = self.family.net(1)
+            return [self.member(row) for row in sets[ties.same_mass(self.mass(sets), mass)]]
+        return [self.member(row) for row in self.family.with_mass(float(self.flip(mass)), count)]
 
     def member(self, row: ArrayLike) -> Member:
         return Member(self, tuple(np.asarray(row, dtype=float)[: len(self.family.parameters)].tolist()))
@@ -238,24 +257,22 @@ class Member:
 
     @property
     def mass(self) -> float:
-        return float(self.piece.flip(self.piece.family.mass(np.array([self.row])))[0])
+        return float(self.piece.mass(np.array([self.row]))[0])
 
     def contains(self, sample: ArrayLike) -> Array:
         return self._holds(self.piece.family.space.points(sample))
 
     def draw(self, inside: int, outside: int, rng: np.random.Generator) -> Array:
-        """Points from μ, the first `inside` of them in the set and the rest out of it, by rejection."""
-        mass, space = self.mass, self.piece.family.space
-        kept = [space.draw(0, rng)]
-        for wanted, share, side in ((inside, mass, True), (outside, 1 - mass, False)):
-            if wanted and share <= 0:
-                raise ValueError(f"no point can fall {'inside' if side else 'outside'} {self}")
-            while wanted:
-                # Three standard deviations to spare, so one round is nearly always enough.
-                points = space.draw(min(ties.floor((wanted + 3 * wanted**0.5) / share), MOST_AT_ONCE), rng)
-                kept.append(points.compress(self._holds(points) == side, axis=0)[:wanted])
-                wanted -= len(kept[-1])
-        return np.concatenate(kept)
+        """Points from μ, the first `inside` of them in the set and the rest out of it."""
+        space = self.piece.family.space
+        opposite = Member(self.piece.opposite, self.row)
+        parts = [space.draw(0, rng)]
+        for region, wanted in ((self, inside), (opposite, outside)):
+            if wanted > 0:
+                if (mass := region.mass) <= 0:
+                    raise ValueError(f"no point can fall in {region}")
+                parts.append(space.draw_within(region._holds, mass, wanted, rng))
+        return np.concatenate(parts)
 
     def distance(self, other: Member) -> float:
         """μ of the symmetric difference, to about 10⁻⁴ on the line and 10⁻³ in the plane."""

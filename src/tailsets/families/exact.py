@@ -71,7 +71,7 @@ def arc_log_tail(n: int, eps: float) -> float | None:
 
 def lone_point_log_tail(n: int, eps: float, side: str) -> float | None:
     """For sets that shrink onto any one point, whose excess is 1: the tail is certain if nε is less."""
-    return 0.0 if side != "lower" and n * eps + ties.tie_margin(n) < 1 else None
+    return 0.0 if side != "lower" and (n == 1 or n * eps + ties.tie_margin(n) < 1) else None
 
 
 def _decimal(value: float) -> Fraction:

@@ -15,6 +15,8 @@ from tailsets.families.structures import ListedSets
 
 MOST_ENTRIES = 200_000_000
 MOST_SETS = 100_000
+# n over a weight must stay a float.
+_LEAST_WEIGHT = 1e-290
 
 
 class FiniteFamily(BasicFamily):
@@ -30,7 +32,10 @@ class FiniteFamily(BasicFamily):
         self.membership = _checked_membership(membership)
         self._atoms = Atoms(tuple(_checked_weights(weights, self.membership.shape[1]).tolist()))
         weights = self._atoms.weights
-        self._mass = np.array([weights[row].sum() if weights[~row].any() else 1.0 for row in self.membership])
+        # Both are sums, as 1 − (1 − 10⁻¹⁷) is 0.
+        inside, outside = np.array([(weights[row].sum(), weights[~row].sum()) for row in self.membership]).T
+        self._mass = np.where(outside > 0, inside.clip(max=1), 1.0)
+        self._mass_outside = np.where(inside > 0, outside.clip(max=1), 1.0)
         object.__setattr__(self, "max_mass", float(self._mass.max()))
 
     __eq__ = object.__eq__
@@ -50,6 +55,9 @@ class FiniteFamily(BasicFamily):
     def mass(self, sets: Array) -> Array:
         return self._mass[sets[:, 0].astype(int)]
 
+    def mass_outside(self, sets: Array) -> Array:
+        return self._mass_outside[sets[:, 0].astype(int)]
+
     def contains(self, sets: Array, points: Array) -> Array:
         return self.membership[np.ix_(sets[:, 0].astype(int), points[:, 0])]
 
@@ -60,7 +68,7 @@ class FiniteFamily(BasicFamily):
         return self.net(1)
 
     def mass_ranges(self) -> Array:
-        return np.unique(self._mass)[:, None].repeat(2, axis=1)
+        return self.pieces[0].mass_ranges()
 
     def counter(self, sets: Array) -> Callable[[Array], Array]:
         return partial(_counts, self.membership[sets[:, 0].astype(int)])
@@ -94,4 +102,6 @@ def _checked_weights(weights: ArrayLike | None, atoms: int) -> Array:
     array = np.full(atoms, 1 / atoms) if weights is None else np.asarray(weights, dtype=float)
     if array.shape != (atoms,) or not (array >= 0).all() or not abs(array.sum() - 1) < 1e-6:
         raise ValueError(f"weights must be {atoms} probabilities, one for each atom, that add up to 1")
+    if ((array > 0) & (array < _LEAST_WEIGHT)).any():
+        raise ValueError(f"weights must be 0 or at least {_LEAST_WEIGHT:g}, not {array[array > 0].min():g}")
     return array / array.sum()

@@ -1,15 +1,21 @@
 """Where the points live, and their law μ. Nothing else draws a point or knows how mass is spread."""
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
+from itertools import count, islice
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tailsets.families.arrays import Array
+from tailsets.families import ties
+from tailsets.families.arrays import MOST_AT_ONCE, Array
 from tailsets.families.extents import Sides
 from tailsets.families.ties import MASS_TOLERANCE
+
+Region = Callable[[Array], Array]  # says which points it holds
 
 
 class Space(ABC):
@@ -28,6 +34,16 @@ class Space(ABC):
     @abstractmethod
     def quadrature(self, size: int) -> tuple[Array, Array]:
         """About `size` fixed points and their weights, whose sum over a set is near its mass."""
+
+    def draw_within(self, holds: Region, mass: float, n: int, rng: np.random.Generator) -> Array:
+        """n ≥ 1 points of a region with this mass, by rejection."""
+        kept = []
+        while n > 0:
+            # Three standard deviations to spare, so one round is nearly always enough.
+            points = self.draw(ties.floor(min((n + 3 * n**0.5) / mass, MOST_AT_ONCE)), rng)
+            kept.append(points.compress(holds(points), axis=0)[:n])
+            n -= len(kept[-1])
+        return np.concatenate(kept)
 
 
 @dataclass(frozen=True)
@@ -51,8 +67,7 @@ class Cube(Space):
     @cache  # noqa: B019
     def quadrature(self, size: int) -> tuple[Array, Array]:
         """Midpoints on one axis, irrational steps on the rest."""
-        primes = (5, 2, 3, 7, 11, 13, 17)[: self.dimension - 1]
-        steps = [1 / size, *((1 + np.sqrt(primes)) / 2)]
+        steps = [1 / size, *((1 + math.sqrt(prime)) / 2 for prime in islice(_primes(), self.dimension - 1))]
         # The shift keeps a midpoint off the edge of a set with round parameters.
         return np.outer(np.arange(size) + 0.5, steps) % 1 + MASS_TOLERANCE, np.full(size, 1 / size)
 
@@ -71,6 +86,11 @@ class Atoms(Space):
     def draw(self, n: int, rng: np.random.Generator) -> Array:
         return rng.choice(len(self.weights), size=(n, 1), p=self.weights)
 
+    def draw_within(self, holds: Region, mass: float, n: int, rng: np.random.Generator) -> Array:
+        """With no rejection, which would never end in a rare set."""
+        chances = np.where(holds(np.arange(len(self.weights))[:, None]), self.weights, 0.0)
+        return rng.choice(len(chances), size=(n, 1), p=chances / chances.sum())
+
     def points(self, sample: ArrayLike) -> Array:
         points = as_rows(sample, 1)
         if not np.isin(points, np.flatnonzero(self.weights)).all():
@@ -80,6 +100,14 @@ class Atoms(Space):
 
     def quadrature(self, size: int) -> tuple[Array, Array]:
         return np.arange(len(self.weights))[:, None], self.weights
+
+
+def _primes() -> Iterator[int]:
+    """Their roots have no rational relation, so no two axes keep step. 5 gives the golden one, the best."""
+    yield 5
+    for number in count(2):
+        if number != 5 and all(number % factor for factor in range(2, math.isqrt(number) + 1)):
+            yield number
 
 
 def as_rows(sample: ArrayLike, dimension: int) -> Array:

@@ -44,6 +44,11 @@ def at_most(mass: Any, bound: Any) -> Any:
     return mass <= bound + MASS_TOLERANCE
 
 
+def same_mass(masses: Array, mass: float) -> Array:
+    """Which are equal to `mass`, however small that is."""
+    return abs(masses - mass) <= MASS_TOLERANCE * mass
+
+
 def floor(value: float) -> int:
     return math.floor(value + WHOLE_TOLERANCE)
 

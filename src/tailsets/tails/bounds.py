@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from tailsets import checks
 from tailsets.families import ties
 from tailsets.families.base import Family
-from tailsets.tails.localisation import CriticalSets, critical_sets
+from tailsets.tails.localisation import CriticalSets, critical_sets, sided
 
 LARGEST_N = 10**30
 
@@ -48,8 +48,9 @@ def tail_bounds(
     `critical` is the result of `critical_sets` for the same family, eps and side, if it is at hand.
     """
     n, eps = checks.whole("n", n, 1, LARGEST_N), ties.checked_eps(eps)
-    sets = family.sided(side)
-    critical = critical or critical_sets(family, eps, side)
+    sets = sided(family, side)
+    critical = critical or critical_sets(sets, eps)
+    critical.check_matches(sets, eps)
     decay, scale = n * critical.rate, n * eps**2
     bounds = []
     dimension = sets.vc_dimension

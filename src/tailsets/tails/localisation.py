@@ -13,7 +13,7 @@ import numpy as np
 
 from tailsets import checks
 from tailsets.families import ties
-from tailsets.families.base import MASS_TOLERANCE, Family, Member, Piece
+from tailsets.families.base import Family, Member
 from tailsets.tails.rate import relative_entropy
 
 # Masses whose n·H is this far above the least carry e⁻⁴⁰ of the tail, and get no net.
@@ -103,25 +103,32 @@ def critical_sets(family: Family, eps: float, side: str = "upper") -> CriticalSe
     candidates = np.isin(masses, np.concatenate(nearest))
     mass = float(masses[candidates][rates[candidates].argmin()])
     pieces = [
-        piece
-        for piece, best in zip(family.pieces, nearest, strict=True)
-        if (abs(best - mass) <= MASS_TOLERANCE).any()
+        piece for piece, best in zip(family.pieces, nearest, strict=True) if ties.same_mass(best, mass).any()
     ]
-    sets = dict.fromkeys(one for piece in pieces for one in _with_mass(piece, mass))
+    sets = dict.fromkeys(one for piece in pieces for one in piece.with_mass(mass, _SETS_SHOWN))
     dimension = max(len(piece.family.parameters) - 1 for piece in pieces)
     pinned = mass != free or math.isfinite(family.size)
     curve = tuple(masses.tolist()), tuple(rates.tolist())
     return CriticalSets(eps, mass, float(rates.min()), pinned, dimension, tuple(sets), *curve, family)
 
 
+def greatest_deviation(family: Family) -> float:
+    """The supremum over all samples: the mass outside the lightest set that can hold a point."""
+    deviations = [0.0]
+    for piece in family.pieces:
+        if math.isfinite(piece.family.size):
+            sets = piece.family.net(1)
+            deviations.append(piece.opposite.mass(sets[piece.mass(sets) > 0]).max(initial=0))
+        else:
+            ranges = piece.mass_ranges()
+            deviations.append(1 - ranges[ranges[:, 1] > 0, 0].min(initial=1))
+    return float(max(deviations))
+
+
 def sided(family: Family, side: str) -> Family:
     if not isinstance(family, Family):
         raise ValueError(f"family must be a family of sets, such as Intervals(), not {family!r}")
     return family.sided(side)
-
-
-def _with_mass(piece: Piece, mass: float) -> list[Member]:
-    return [piece.member(row) for row in piece.family.with_mass(float(piece.flip(mass)), _SETS_SHOWN)]
 
 
 def _free_mass(eps: float) -> float:

@@ -15,7 +15,7 @@ from tailsets.confidence import Z95
 from tailsets.families import ties
 from tailsets.families.base import Family
 from tailsets.tails.bounds import LARGEST_N, log_vc_bound
-from tailsets.tails.localisation import critical_sets, sided
+from tailsets.tails.localisation import critical_sets, greatest_deviation, sided
 from tailsets.tails.probability import Tail, exact_tail, tail_probability
 from tailsets.tails.question import MOST_POINTS
 from tailsets.tails.rate import Tilt
@@ -148,7 +148,10 @@ def deviation_bound(
         between=lambda low, high: (low + high) / 2,
         resolution=1e-12,
     )
-    eps, found, interval = _invert(tail, scale, math.log(delta), sets.freedom - 1, 1.0)
+    if greatest_deviation(sets) > 0:
+        eps, found, interval = _invert(tail, scale, math.log(delta), sets.freedom - 1, 1.0)
+    else:
+        eps, found, interval = 0.0, Tail.exactly(-math.inf), (0.0, 0.0)
     if found.method != "exact" and _is_saw(sets):
         interval = (max(0.0, interval[0] - 1 / n), eps)
     classical = _least_fraction(lambda eps: _classical(family, n, eps) <= math.log(delta))

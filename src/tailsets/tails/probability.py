@@ -16,13 +16,14 @@ from tailsets.confidence import Z95
 from tailsets.families import ties
 from tailsets.families.base import BasicFamily, Family
 from tailsets.printing import format_probability
-from tailsets.tails.localisation import CriticalSets, Near, critical_sets, sided
+from tailsets.tails.localisation import CriticalSets, Near, critical_sets, greatest_deviation, sided
 from tailsets.tails.question import MOST_POINTS, Question
 from tailsets.tails.sampling import samplers
 from tailsets.tails.sampling.nets import net_type
 from tailsets.tails.sampling.tally import Progress, Tally, run
 
 METHODS = ("auto", "exact", "mixture", "tilt", "naive")
+_MAY_BE_EXACT = ("auto", "exact")
 MOST_DRAWS = 10**10
 # The default budget allows a draw this variance, relative to ρ². A sound net has under 20.
 _MOST_VARIANCE = 1000
@@ -102,6 +103,13 @@ def tail_probability(
         critical.check_matches(question.family, eps)
     if where and any(one.piece not in question.family.pieces for one in where.sets):
         raise ValueError("where must name sets of this family, on this side")
+    if _is_past_precision(question, checks.fraction("rel_error", rel_error)) and not (
+        method in _MAY_BE_EXACT and _law(question)
+    ):
+        raise ValueError(
+            f"eps must be further from the greatest deviation that a set of {question.family} can have: "
+            f"at n = {n:,}, {eps!r} is too close to it to tell them apart"
+        )
     return answer(
         question,
         method,
@@ -144,10 +152,10 @@ def answer(
         first = family.pieces[0]
         method, sampler = "naive", samplers.naive(question, first.member(first.family.net(1)[0]))
     else:
-        if method in ("auto", "exact") and not where and (known := exact_tail(family, n, eps)):
+        if method in _MAY_BE_EXACT and (known := _law(question)):
             return known
         critical = critical or critical_sets(family, eps)
-        if _is_impossible(question, critical):
+        if not critical.sets or n * greatest_deviation(family) <= question.target:
             return Tail.exactly(-math.inf)
         if method == "exact":
             raise ValueError(f"method must be a simulation here: no exact law is known for {family}")
@@ -183,12 +191,20 @@ def _budget(rel_error: float, draws: int | None, max_draws: int | None) -> int:
     return budget
 
 
-def _is_impossible(question: Question, critical: CriticalSets) -> bool:
-    """Whether even the lightest set, with all the points in it, at best ties with ε."""
-    if not critical.sets:
-        return True
-    lightest = critical.masses[0] if math.isfinite(question.family.size) else 0.0
-    return question.n * (1 - lightest) <= question.target
+def _law(question: Question) -> Tail | None:
+    return None if question.where else exact_tail(question.family, question.n, question.eps)
+
+
+def _is_past_precision(question: Question, rel_error: float) -> bool:
+    """Whether the margin within which excesses tie would spoil the answer."""
+    eps, margin = question.eps, ties.tie_margin(question.n)
+    room = greatest_deviation(question.family) - eps
+    if math.isinf(question.family.size) and room == 1 - eps:
+        # All the points lie in a set of mass 1 − ε, which the margin shrinks. That costs ρ a share of
+        # margin/(1 − ε), and it must stay far below the error.
+        return margin / room > rel_error / 10
+    rounding = min(ties.MASS_TOLERANCE / 10, eps / 1000, (1 - eps) / 1000)
+    return rounding < room <= margin / question.n
 
 
 def _sampler(

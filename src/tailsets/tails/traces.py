@@ -41,12 +41,12 @@ def _cut(piece: Piece, points: Array) -> Iterator[Array]:
 
 def empirical_vc_dimension(family: Family, sample: ArrayLike) -> int:
     """The size of the largest part of the sample that the family shatters."""
-    return _most_shattered(trace(family, sample), family.vc_dimension)
+    return _most_shattered(trace(family, sample))
 
 
-def _most_shattered(subsets: Array, known_limit: int | None) -> int:
+def _most_shattered(subsets: Array) -> int:
     """Depth first: only a shattered group of points can grow into a larger one."""
-    limit = int(math.log2(len(subsets))) if known_limit is None else known_limit
+    limit = int(math.log2(len(subsets)))
     # Each point is the bit mask of the subsets that hold it, and a group splits the subsets by pattern.
     masks = [int.from_bytes(np.packbits(column).tobytes(), "little") for column in subsets.T]
     everything = int.from_bytes(np.packbits(np.ones(len(subsets), dtype=bool)).tobytes(), "little")
@@ -91,5 +91,5 @@ def vc_entropy(family: Family, n: int, samples: int = 50, rng: Any = 0) -> Entro
     for _ in range(samples):
         subsets = trace(family, family.space.draw(n, generator))
         bits.append(math.log2(len(subsets)))
-        dimensions.append(_most_shattered(subsets, family.vc_dimension))
+        dimensions.append(_most_shattered(subsets))
     return Entropy(n, float(np.mean(bits)), student_half_width(bits), float(np.mean(dimensions)))

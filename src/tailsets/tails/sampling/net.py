@@ -68,6 +68,8 @@ class Net(ABC):
     steps: int  # may be fewer than were asked for
     batch: int  # a good number of samples for one survey
     most_points: ClassVar[int] = MOST_POINTS
+    # Whether a class's chance to pass its floor varies smoothly with its mass, and so can be interpolated.
+    smooth: ClassVar[bool] = True
 
     def __init__(self, question: Question, design: Design) -> None:
         self.question = question
@@ -97,6 +99,10 @@ class Net(ABC):
     def survey(self, sets: Array, counts: Array, rng: np.random.Generator, listing: bool) -> Survey:
         """Draw a sample for each set, with that count inside it. Net sets are listed only if `listing`."""
 
+    def leverage(self, chances: Array) -> float:
+        """How many times the usual Z a rare draw may be, if classes are drawn with these chances."""
+        return 1.0
+
     @staticmethod
     def edge(member: Member) -> float:
         """The mass that one step moves at the edge of such a set, in units of 1/steps."""
@@ -118,7 +124,7 @@ class ListedNet(Net):
     def _list(self, sets: list[Array]) -> None:
         """Make these sets, an array for each piece, the whole net."""
         self.sets = np.concatenate([self.rows(index, rows) for index, rows in enumerate(sets)])
-        masses = [piece.flip(piece.family.mass(rows)) for piece, rows in zip(self.pieces, sets, strict=True)]
+        masses = [piece.mass(rows) for piece, rows in zip(self.pieces, sets, strict=True)]
         mass = np.concatenate(masses)
         self.classes = Classes(mass, np.ones_like(mass), np.full_like(mass, -np.inf), np.zeros_like(mass))
 

@@ -14,7 +14,7 @@ from tailsets.families.arrays import Array
 from tailsets.tails.sampling.net import Classes, Net
 from tailsets.tails.sampling.weights import Weight
 
-# Past so many classes, totals are worked out at a quarter as many masses. They vary smoothly with the mass.
+# Past so many classes, totals are worked out at a quarter as many masses.
 _MOST_TOTALS = 2048
 
 
@@ -29,7 +29,7 @@ class Proposal:
 
     def _log_totals(self, classes: Classes) -> Array:
         """About ln Σ P{N} f(N) for one set of each class."""
-        if len(classes.mass) <= _MOST_TOTALS:
+        if len(classes.mass) <= _MOST_TOTALS or not self.net.smooth:
             return self._at_median(classes.mass, classes.floor)
         knots = np.unique(classes.mass[np.linspace(0, len(classes.mass) - 1, _MOST_TOTALS // 4).astype(int)])
         return np.interp(classes.mass, knots, self._at_median(knots, np.full(len(knots), -np.inf)))
@@ -37,6 +37,10 @@ class Proposal:
     def _at_median(self, masses: Array, floors: Array) -> Array:
         """Every draw's ratio is near the total, so any one draw will do."""
         return self.net.draw_counts(masses, floors, self.weight, np.full((len(masses), 2), 0.5))[1]
+
+    def chances(self) -> Array:
+        """Of each of the net's classes."""
+        return np.exp(self._log_chance[self._order.argsort()])
 
     def draw(self, size: int, rng: np.random.Generator) -> tuple[Array, Array, Array]:
         """Sets, their counts, and ln of the product over each draw's chance, but for draws with f = 0."""

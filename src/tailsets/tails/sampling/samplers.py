@@ -58,6 +58,7 @@ class Sampler(NamedTuple):
     draw: Callable[[int, np.random.Generator], Array]
     batch: int
     net_size: int
+    leverage: float = 1.0
 
 
 def naive(question: Question, centre: Member) -> Sampler:
@@ -149,4 +150,4 @@ def _mixture(question: Question, critical: CriticalSets, fineness: float) -> Sam
         survey = net.survey(sets, counts, rng, listing=True)
         return (log_ratios - log_sums(weight, survey.starts, survey.excess, survey.discount))[survey.exceeds]
 
-    return Sampler(draw, net.batch, int(net.classes.multiplicity.sum()))
+    return Sampler(draw, net.batch, int(net.classes.multiplicity.sum()), net.leverage(proposal.chances()))

@@ -23,6 +23,7 @@ _LEAST_HITS = 200
 
 @dataclass
 class Tally:
+    leverage: float = 1.0  # how many times the usual Z a draw too rare to have been seen may be
     draws: int = 0
     hits: int = 0
     log_sum: float = -math.inf
@@ -54,10 +55,11 @@ class Tally:
 
     @property
     def variance(self) -> float:
-        """Of Z/ρ. Two unseen misses are added, as equal draws do not prove that all draws are equal."""
+        """Of Z/ρ. Equal draws do not prove that all are equal, so two misses and a large one are added."""
         if not self.hits or self.draws < 2:
             return math.inf
-        return (self.draws * max(self.draws / self.effective_draws - 1, 0.0) + 2) / (self.draws - 1)
+        unseen = 2 + (self.leverage - 1) ** 2
+        return (self.draws * max(self.draws / self.effective_draws - 1, 0.0) + unseen) / (self.draws - 1)
 
     @property
     def rel_error(self) -> float:
@@ -78,7 +80,7 @@ def run(
     first small error would favour runs that missed the large weights. Each batch has its own random
     stream, so the result does not depend on the number of workers.
     """
-    tally, root = Tally(), np.random.SeedSequence(rng.integers(2**63, size=2))
+    tally, root = Tally(sampler.leverage), np.random.SeedSequence(rng.integers(2**63, size=2))
     goal = budget if rel_error is None else min(budget, max(sampler.batch, 2 * _LEAST_HITS))
     with ThreadPoolExecutor(workers) as pool:
         while tally.draws < goal:
