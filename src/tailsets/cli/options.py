@@ -24,10 +24,19 @@ def count(text: str) -> float:
     return int(value) if value.is_integer() and abs(value) < 1e18 else value
 
 
-FAMILIES = (
-    "FAMILY is half-lines, intervals, arcs, quadrants, half-planes or rectangles; module:Class for your own; "
-    "or, for tail and plan, the table of a finite family."
-)
+class FamilyCommand(click.Command):
+    """A command whose help names the built-in families. Only that help has to load them."""
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from tailsets.families import BUILT_IN
+
+        self.epilog = (
+            f"FAMILY is one of {', '.join(BUILT_IN)}; module:Class for your own; "
+            "or, for tail and plan, the table of a finite family."
+        )
+        super().format_epilog(ctx, formatter)
+
+
 PATH = click.Path(path_type=Path, readable=False)
 
 family = click.argument("family")

@@ -11,7 +11,7 @@ from tailsets.cli.console import fields, print_json, probability, progress
 DEVIATION = "The deviation between a set's share of the sample and its true mass."
 
 
-@click.command(epilog=options.FAMILIES)
+@click.command(cls=options.FamilyCommand)
 @options.family
 @click.option("--n", "-n", type=options.count, required=True, help="The sample size.")
 @click.option("--eps", type=float, required=True, help=DEVIATION)
@@ -65,7 +65,7 @@ def tail(
     print_json(question | probability(result.log_p) | accuracy)
 
 
-@click.command(epilog=options.FAMILIES)
+@click.command(cls=options.FamilyCommand)
 @options.family
 @click.option("--eps", type=float, help=DEVIATION)
 @click.option("--n", "-n", type=options.count, help="The sample size.")

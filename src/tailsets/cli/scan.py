@@ -13,7 +13,7 @@ from tailsets.cli.console import fields, print_json, probability, progress
 from tailsets.cli.nulls import typed_nulls
 
 
-@click.command(epilog=options.FAMILIES)
+@click.command(cls=options.FamilyCommand)
 @options.family
 @click.argument("file", type=options.PATH)
 @click.option("--columns", multiple=True, metavar="NAME...", help="One column, or two for sets in the plane.")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tailsets.families import FiniteFamily
-from tailsets.families.base import MASS_TOLERANCE
+from tailsets.families.ties import MASS_TOLERANCE
 from tailsets.io.membership import read_membership
 
 

@@ -14,13 +14,15 @@ from numpy.typing import ArrayLike
 
 from tailsets import checks
 from tailsets.confidence import student_half_width
-from tailsets.families import ties
+from tailsets.families import BUILT_IN, ties
 from tailsets.families.arrays import Array, chunks, distinct_rows
 from tailsets.families.base import Family, Piece
 
 # By the number of parameters: a trace has about n to that power subsets, of n points each.
 _MOST_POINTS = {1: 5000, 2: 200}
 _MOST_POINTS_OTHERWISE = 50
+# To rule out every larger group takes a fifth of a second at this size, and many minutes at the limits.
+_MOST_POINTS_CHECKED = 30
 
 
 def trace(family: Family, sample: ArrayLike) -> Array:
@@ -41,12 +43,20 @@ def _cut(piece: Piece, points: Array) -> Iterator[Array]:
 
 def empirical_vc_dimension(family: Family, sample: ArrayLike) -> int:
     """The size of the largest part of the sample that the family shatters."""
-    return _most_shattered(trace(family, sample))
+    return _most_shattered(family, trace(family, sample))
 
 
-def _most_shattered(subsets: Array) -> int:
+def _most_possible(family: Family, subsets: Array) -> int:
+    """Where the search may stop. A declared dimension may be wrong, so a user's is never relied on."""
+    is_built_in = all(type(piece.family) in BUILT_IN.values() for piece in family.pieces)
+    if is_built_in and family.vc_dimension is not None and subsets.shape[1] > _MOST_POINTS_CHECKED:
+        return family.vc_dimension
+    return int(math.log2(len(subsets)))
+
+
+def _most_shattered(family: Family, subsets: Array) -> int:
     """Depth first: only a shattered group of points can grow into a larger one."""
-    limit = int(math.log2(len(subsets)))
+    limit = _most_possible(family, subsets)
     # Each point is the bit mask of the subsets that hold it, and a group splits the subsets by pattern.
     masks = [int.from_bytes(np.packbits(column).tobytes(), "little") for column in subsets.T]
     everything = int.from_bytes(np.packbits(np.ones(len(subsets), dtype=bool)).tobytes(), "little")
@@ -91,5 +101,5 @@ def vc_entropy(family: Family, n: int, samples: int = 50, rng: Any = 0) -> Entro
     for _ in range(samples):
         subsets = trace(family, family.space.draw(n, generator))
         bits.append(math.log2(len(subsets)))
-        dimensions.append(_most_shattered(subsets))
+        dimensions.append(_most_shattered(family, subsets))
     return Entropy(n, float(np.mean(bits)), student_half_width(bits), float(np.mean(dimensions)))

@@ -18,6 +18,7 @@ from tailsets.families.spaces import Atoms
 from tailsets.families.structures import ListedSets
 from tailsets.tails.sampling.net import Design, ListedNet, Survey
 
+# Twins are counted among so many evenly spaced sets, which costs as much as a quarter of a batch.
 _MOST_COMPARED = 256
 # Sets this many steps apart count as 1/e of a twin. benchmarks/tuning.py tries others.
 TWIN_STEPS = 4.0
@@ -25,7 +26,7 @@ TWIN_STEPS = 4.0
 _FAR = 32.0
 # Counts below the threshold may be e² times more common than the number of twins warrants.
 _SPARE_DEPTH = 2.0
-_NEGLIGIBLE_SHARE = 1e-4
+_NEGLIGIBLE_SHARE = 1e-4  # of the tail: as little as the pruning of boxes may lose
 
 
 class AtomNet(ListedNet):
