@@ -114,7 +114,7 @@ def refuse_counts(table: Table, sources: Sequence[Source]) -> None:
     if name := column_of_counts(table, {source.name: source.column.values for source in sources}):
         raise table.error(
             f"column {name!r} looks like counts, but scan takes each row for one case; "
-            "repeat each row as often as its count says, and remove that column"
+            "remove that column, after repeating each row as often as it says if it does count cases"
         )
 
 

@@ -9,9 +9,11 @@ from tailsets.io.cells import fold
 from tailsets.io.dates import Numbers
 from tailsets.io.table import Table
 
-_COUNTS = r"(?:(?:new|daily|total|n|num|number of) )?(?:cases|events|deaths)|(?:\w+ )?counts?|freq(?:uency)?"
+_COUNTS = r"(?:(?:new|daily|total|n|num|number of) )?(?:cases|events)|(?:case |event )?counts?|freq"
 # Cases that fall at random would have left this many more pairs in the same cell.
 _MISSING_PAIRS = 5
+# Counts do not rise through this many rows by chance.
+_MANY_ROWS = 10
 
 
 def column_of_counts(table: Table, positions: Mapping[str, Numbers]) -> str | None:
@@ -41,4 +43,6 @@ def _holds_counts(table: Table, name: str) -> bool:
     values = values[~np.isnan(values)]
     if len(values) < 2 or (values < 0).any() or (values != values.round()).any():
         return False
-    return values.min() < values.max() and not (np.diff(np.sort(values)) == 1).all()
+    steps = np.diff(np.sort(values))
+    numbers_the_rows = (steps == 1).all() or (len(values) > _MANY_ROWS and (np.diff(values) > 0).all())
+    return bool(steps.any()) and not numbers_the_rows

@@ -36,39 +36,41 @@ def load_truth_table(path: str | Path) -> Table:
 
 
 def membership_in(table: Table) -> Membership:
-    heading = fold(table.names[0])
-    labels = [fold(cell) for cell in table.text(table.names[0])] if table.names[0] in table.named else []
-    has_labels = bool(labels) and _are_labels(heading, labels)
-    columns = table.named[1:] if has_labels else table.named
-    if not columns:
-        raise table.error("there is no column of 0 and 1")
+    heading, labels, columns = _split_columns(table)
     values = table.numbers(columns)
     weight_rows = [row for row, label in enumerate(labels) if re.fullmatch(_WEIGHT, label)]
     weight_columns = [j for j, name in enumerate(columns) if re.fullmatch(_WEIGHT, fold(name))]
     weight_columns = [j for j in weight_columns if not np.isin(values[:, j], (0, 1)).all()]
-
-    rows_are_sets = bool(weight_rows) or (has_labels and _heads(_SET, heading))
-    rows_are_atoms = not rows_are_sets and (bool(weight_columns) or (has_labels and _heads(_ATOM, heading)))
-    is_weight = np.zeros(values.shape, dtype=bool)
-    if rows_are_atoms:
-        is_weight[:, weight_columns[:1]] = True
-    else:
-        is_weight[weight_rows[:1]] = True
     for row in weight_rows[1:2]:
         raise table.error("there is a second row of weights", row)
+
+    rows_are_sets = bool(weight_rows) or _heads(_SET, heading)
+    rows_are_atoms = not rows_are_sets and (bool(weight_columns) or _heads(_ATOM, heading))
+    is_weight = np.zeros(values.shape, dtype=bool)
+    is_weight[np.s_[:, weight_columns[:1]] if rows_are_atoms else weight_rows] = True
     for row, j in np.argwhere((values != 0) & (values != 1) & ~is_weight)[:1]:
-        raise table.error(f"{values[row, j]:g} in column {columns[j]!r} is neither 0 nor 1", row)
-    if not rows_are_sets and not rows_are_atoms:
-        _refuse_doubt(table, values, columns, labels)
+        hint = "; weights must be named 'weight'" if 0 < values[row, j] < 1 else ""
+        raise table.error(f"{values[row, j]:g} in column {columns[j]!r} is neither 0 nor 1{hint}", row)
 
     if rows_are_atoms:
         values, is_weight = values.T, is_weight.T
-    membership = values[~is_weight[:, 0]] == 1
-    sets, atoms = membership.shape
-    if not rows_are_sets:
-        way = "column" if rows_are_atoms else "row"
-        table.notes.append(f"{table.path}: read {sets:,} sets, one in each {way}, on {atoms:,} atoms")
-    return membership, values[is_weight] if is_weight.any() else None
+        table.notes.append(f"{table.path}: took the columns for sets, and the rows for atoms")
+    elif not rows_are_sets:
+        _refuse_doubt(table, values, columns, labels)
+        table.notes.append(f"{table.path}: took the rows for sets, and the columns for atoms")
+    return values[~is_weight[:, 0]] == 1, values[is_weight] if is_weight.any() else None
+
+
+def _split_columns(table: Table) -> tuple[str, list[str], list[str]]:
+    """The heading and the cells of the column that names the rows, if there is one, and the other columns."""
+    headed = [name for name in table.named if _heads(f"{_SET}|{_ATOM}", fold(name))]
+    name = headed[0] if len(headed) == 1 else table.names[0]
+    labels = [fold(cell) for cell in table.text(name)] if name in table.named else []
+    is_label = bool(labels) and _are_labels(fold(name), labels)
+    columns = [other for other in table.named if not (is_label and other == name)]
+    if not columns:
+        raise table.error("there is no column of 0 and 1")
+    return (fold(name), labels, columns) if is_label else ("", [], columns)
 
 
 def _heads(words: str, heading: str) -> bool:
@@ -76,7 +78,7 @@ def _heads(words: str, heading: str) -> bool:
 
 
 def _are_labels(heading: str, cells: list[str]) -> bool:
-    """Whether the first column names the rows. Names such as 0 and 1 need a heading to say so."""
+    """Whether a column names the rows. Names such as 0 and 1 need a heading to say so."""
     if any(re.fullmatch(_WEIGHT, cell) for cell in cells):
         return True
     if _heads(f"{_SET}|{_ATOM}|{_NAME}", heading):

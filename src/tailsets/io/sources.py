@@ -69,7 +69,11 @@ def _first_sheet(path: Path) -> tuple[str, list[str]]:
         except Exception as fault:  # A damaged workbook raises whatever its zip or XML reader does.
             raise ValueError(f"{path}: the file cannot be read as an .xlsx workbook ({fault})") from None
     first, *others = book.sheet_names
-    notes = [f"read the sheet {first!r}, the first of {1 + len(others)}"] if others else []
+    notes = (
+        [f"read the sheet {first!r}, the first of {1 + len(others)}; move another to the front to read it"]
+        if others
+        else []
+    )
     return cells.map(_as_typed).to_csv(header=False, index=False, lineterminator="\n"), notes
 
 

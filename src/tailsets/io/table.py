@@ -217,7 +217,7 @@ class Table:
     def _convert(self, name: str) -> NDArray[np.float64]:
         cells = self._column(name)
         pointed = cells.str.replace(".", "?").str.replace(",", ".") if self._layout.decimal == "," else cells
-        values = pd.to_numeric(pointed, errors="coerce").to_numpy(dtype=float)
+        values = pd.to_numeric(pointed.str.replace("−", "-"), errors="coerce").to_numpy(dtype=float)
         failed = np.flatnonzero(np.isnan(values))
         for row in failed[~cells.iloc[failed].isin(MISSING)][:1]:
             cell, hint = cells.iloc[row], ""
