@@ -220,6 +220,10 @@ def test_a_cluster_on_a_grid_in_the_plane_is_found(family):
     assert scan.inside[60:].mean() > 0.9
 
 
+def test_cells_too_far_out_to_have_a_mass_still_count():
+    assert deviation(ts.Intervals(), [50, 60, 60, 70], stats.norm()) == pytest.approx(0.75)
+
+
 def test_a_bound_is_not_called_exact():
     scan = ts.scan_test(ts.HalfLines(), [1, 1, 2, 3], (0, 10), resolution=1, rounding="down")
     assert (scan.method, scan.deviation) == ("bound", pytest.approx(0.6))

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -13,24 +12,13 @@ import tailsets as ts
 from tailsets import checks
 from tailsets.cli import files, options
 from tailsets.cli.console import print_json, progress, say
+from tailsets.cli.verdicts import Verdicts
 
 if TYPE_CHECKING:
     from tailsets.io.table import Table
 
 ADDED = ("score", "anomaly", "blame")
 NEEDS_QUOTES = re.compile(r'[",\n]')
-
-
-@dataclass(frozen=True)
-class Verdicts:
-    """What the detector says of each row of a table. A row with a missing value has the score NaN."""
-
-    table: "Table"
-    columns: list[str]
-    values: np.ndarray
-    scores: np.ndarray
-    threshold: float
-    blame: dict[int, list[str]]  # Its keys are the anomalous rows.
 
 
 @click.command()

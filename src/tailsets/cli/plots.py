@@ -10,8 +10,8 @@ from matplotlib import dates, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tailsets.cli.detect import Verdicts
 from tailsets.cli.files import writing
+from tailsets.cli.verdicts import Verdicts
 from tailsets.plot import style
 from tailsets.printing import format_probability
 from tailsets.tails.scanning.axis import Axis

@@ -26,10 +26,7 @@ class Layout:
 
 
 def find_layout(text: str) -> Layout:
-    try:
-        separator, head = _split_head(text)
-    except csv.Error as fault:
-        raise ValueError(f"a cell is too long, or a quote is never closed ({fault})") from None
+    separator, head = _split_head(text)
     if not (rows := [(line, _strip_end(row)) for line, row in head if any(row)]):
         raise ValueError("the file is empty")
     if separator == _NONE and all(re.fullmatch(rf"{PLAIN}( +{PLAIN})+", row[0]) for _, row in rows[-2:]):
@@ -67,7 +64,16 @@ def _split_head(text: str) -> tuple[str, Head]:
 
     def split(separator: str) -> Head:
         reader = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
-        return [(reader.line_num, [cell.strip() for cell in row]) for row in islice(reader, 1000)]
+        head: Head = []
+        try:
+            for row in islice(reader, 1000):
+                head.append((reader.line_num, [cell.strip() for cell in row]))
+        except csv.Error as fault:
+            line = head[-1][0] + 1 if head else 1
+            raise ValueError(
+                f"on line {line} a cell is too long, or a quote is not closed ({fault})"
+            ) from None
+        return head
 
     lines = [line for line in map(str.strip, sample.split("\n")) if line]
     lone_column = lines and "," not in lines[0] and 2 * sum(map(is_plain, lines)) > len(lines)
@@ -110,7 +116,7 @@ def _is_header(first: list[str], body: list[list[str]]) -> bool:
     decimals_below = not any(row[-1].lstrip("-").isdecimal() for row in body)
     years = 1900 <= labels[0] <= 2100
     needed = 1 if decimals_below or years else 3  # Among whole numbers, a short run may be chance.
-    return len(labels) >= needed + (labels[0] > 0)
+    return len(labels) >= (needed if labels[0] == 0 else needed + 1)
 
 
 def _strip_end(row: list[str]) -> list[str]:

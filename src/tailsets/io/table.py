@@ -44,8 +44,11 @@ class Table:
             )
         # One spare column catches overlong rows, which pandas would cut short or take for an index.
         labels = layout.separator.join(map(str, range(width + 1)))
-        self._body = (labels + "\n" + text.split("\n", layout.start)[-1]).encode()
+        *above, body = text.split("\n", layout.start)
+        self._body = (labels + "\n" + body).encode()
+        del body
         self._keep_rows(self._parse_all())
+        self._refuse_rows_in_header(above)
         self._position: dict[str, int] = {}
         for position, name in enumerate(self.names):
             if name in self._position:
@@ -187,20 +190,28 @@ class Table:
         for _, cells in self._frame.select_dtypes(exclude="number").items():
             suspects |= cells.str.contains(separator, regex=False).to_numpy()
         suspects &= heights > 1
-        if not suspects.any():
-            return
-        head = self._frame.iloc[np.argsort(heights, kind="stable")[:20], :width].astype(object).fillna("")
-        kinds = [mode([kind_of(str(c)) for c in cells if c != ""] or ["text"]) for _, cells in head.items()]
-        lines = self._body.decode().split("\n")
-        for row in np.flatnonzero(suspects):
-            first = self.lines[row] - self._layout.start
-            if holds_rows(lines[first : first + heights[row]], separator, kinds):
-                last = self.lines[row] + heights[row] - 1
-                raise self.error(
-                    f"a quote opens a cell that swallows the rows down to line {last}; "
-                    'remove the quote, or put its cell in quotes and double it, as in "12"" pipe"',
-                    int(row),
-                )
+        if suspects.any():
+            lines, kinds = self._body.decode().split("\n"), self._kinds(heights.argsort(kind="stable")[:20])
+            for line, height in zip(self.lines[suspects], heights[suspects], strict=True):
+                first = line - self._layout.start
+                self._refuse_rows_in(lines[first : first + height], line, kinds)
+
+    def _refuse_rows_in_header(self, lines: list[str]) -> None:
+        opened = [index for index, line in enumerate(lines) if line.count('"') % 2]
+        if opened:
+            self._refuse_rows_in(lines[opened[0] :], opened[0] + 1, self._kinds(slice(20)))
+
+    def _refuse_rows_in(self, lines: list[str], line: int, kinds: list[str]) -> None:
+        if holds_rows(lines, self._layout.separator, kinds):
+            raise ValueError(
+                f"{self.path}, line {line}: a quote opens a cell that swallows the rows down to line "
+                f'{line + len(lines) - 1}; remove it, or double it in a quoted cell, as in "12"" pipe"'
+            )
+
+    def _kinds(self, rows: Any) -> list[str]:
+        """What most of each column's cells in these rows look like."""
+        some = self._frame.iloc[rows, : len(self.names)].astype(object).fillna("")
+        return [mode([kind_of(str(c)) for c in cells if c != ""] or ["text"]) for _, cells in some.items()]
 
     def _refuse_totals(self) -> None:
         for cell in self._frame.iloc[-1]:

@@ -128,7 +128,7 @@ def _in_the_datas_units(
         column = axes[number].column
         if column.period:
             moment = bounds[name] = column.period.moment(bounds[name])
-            if column.whole_days and axes[number].cells != "none":
+            if column.whole_days and axes[number].cells != "none" and found.worst_set.mass > 0:
                 days[name] = (moment if is_start else moment - np.timedelta64(1, "us")).astype("M8[D]")
     return bounds, days
 

@@ -84,7 +84,7 @@ def column_of(cells: Any, null: Any) -> Column:
         values = np.asarray(cells, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"sample must hold real numbers: {error}") from error
-    law = law_of(null, values[np.isfinite(values)])
+    law = law_of(null, values)
     if isinstance(law, Uniform) and (form := dates.hidden_dates(values, *law.support)):
         raise ValueError(
             f"sample holds dates typed as {form}, which as numbers leave gaps: convert them and null to dates"

@@ -97,7 +97,7 @@ class VonMises(Distribution):
         super().__init__(scipy_law)
         mode, scale = self._place(*scipy_law.args, **scipy_law.kwds)
         self._turn = turn = 2 * math.pi * scale
-        starts = (x for x in (mode - turn / 2, -turn / 2) if x <= angles.min() and angles.max() <= x + turn)
+        starts = (x for x in (mode - turn / 2, -turn / 2) if not ((angles < x) | (angles > x + turn)).any())
         start = next(starts, 0.0)
         self.support = (start, start + turn)
         # SciPy's distribution function rises by 1 with every turn.

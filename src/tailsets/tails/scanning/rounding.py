@@ -43,16 +43,16 @@ def even_gaps(distinct: Array, step: float) -> Gaps:
 
 def distinct_values(values: Array) -> tuple[Array, Array]:
     """The distinct values in order, and their counts. Once some tie, so do those that only blur parts."""
-    distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) == len(values):
-        return distinct, counts
-    size = np.maximum(abs(distinct), np.median(abs(distinct)))
-    firsts = np.flatnonzero(np.diff(distinct, prepend=-np.inf) > _BLUR * size)
-    return distinct[firsts], np.add.reduceat(counts, firsts)
+    ordered = np.sort(values)
+    if (ordered[1:] != ordered[:-1]).all():
+        return ordered, np.ones(len(values), dtype=int)
+    size = np.maximum(abs(ordered), np.median(abs(ordered)))
+    firsts = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > _BLUR * size)
+    return ordered[firsts], np.diff(firsts, append=len(values))
 
 
 def are_rounded(distinct: Array, counts: Array) -> bool:
-    return bool(counts.max() > 1 or (distinct == distinct.round()).all())
+    return bool(counts.max() > 1 or all(value.is_integer() for value in distinct))
 
 
 def least_gap(distinct: Array) -> float:
@@ -135,7 +135,7 @@ def _reading(
 
     def ends(gaps: Gaps) -> tuple[Array, Array]:
         origin = distinct + back * grain
-        below, above = np.where(back, gaps.below, 0), np.where(forth, gaps.above, 0)
+        below, above = np.where(back > 0, gaps.below, 0), np.where(forth > 0, gaps.above, 0)
         return origin - back * below, origin + forth * above
 
     (start, end), (first, last) = ends(line), law.support

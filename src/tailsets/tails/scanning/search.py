@@ -162,10 +162,11 @@ def _best_nearby(box: Member, cells: _Cells, readings: Sequence[Reading]) -> Fin
 
 
 def _boxes(piece: Piece, choices: Sequence[Array]) -> Array:
-    """The boxes with their sides at these places, if their mass is within the bound."""
+    """The boxes with sides at these places whose mass is within the bound. Those with none come last."""
     rows = np.column_stack([side.ravel() for side in np.meshgrid(*choices, indexing="ij")])
     mass = piece.family.mass(rows)
-    return rows[(mass > 0) & ties.at_most(mass, piece.family.max_mass)]
+    massless = ties.at_most(mass, 0)
+    return np.vstack([rows[~massless & ties.at_most(mass, piece.family.max_mass)], rows[massless]])
 
 
 def _holds(piece: Piece, rows: Array, cells: _Cells) -> Array:
