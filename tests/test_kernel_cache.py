@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -170,3 +171,10 @@ def test_threads_share_a_kernel():
     with ThreadPoolExecutor(8) as pool:
         totals = pool.map(total, [np.ones(100, dtype=kind) for kind in ("f8", "f4", "i8", "i2") * 4])
     assert set(totals) == {100}
+
+
+def test_the_folders_left_out_of_the_digest_are_layers_above_all_the_others():
+    settings = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text(encoding="utf-8"))
+    (contract,) = (one for one in settings["tool"]["importlinter"]["contracts"] if one["type"] == "layers")
+    left_out = jit._ABOVE_KERNELS - {"_study"}  # That one holds the wheel's copy of the workflow.
+    assert set(contract["layers"][: len(left_out)]) == left_out

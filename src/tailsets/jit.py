@@ -24,14 +24,17 @@ from typing import Any
 import llvmlite.binding
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.extending import intrinsic, register_jitable
 from platformdirs import user_cache_dir
+
+from tailsets.stopping import Flag, aside
 
 Function = Callable[..., Any]
 
 _PACKAGE = Path(__file__).parent
 # Imports run one way, so nothing in these folders can end up in a kernel of the others.
-_ABOVE_KERNELS = {"_study", "cli", "io", "plot", "study"}
+_ABOVE_KERNELS = {"_study", "cli", "plot", "study"}
 _SETTINGS = ("CPU_NAME", "CPU_FEATURES", "ENABLE_AVX", "OPT", "BOUNDSCHECK")
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 _COMPILING = threading.Lock()
@@ -46,8 +49,8 @@ def kernel(function: Function) -> Function:
         kinds = tuple(map(_kind, arguments))
         code = compiled.get(kinds)
         if code is None:
-            with _COMPILING:
-                code = compiled[kinds] = _compile(function, tuple(map(numba.typeof, arguments)))
+            # In the main thread, the compiler would be deaf to Ctrl-C for seconds, or swallow it.
+            code = compiled[kinds] = aside(_compile_in_turn, function, tuple(map(numba.typeof, arguments)))
         return code(*arguments)
 
     return call
@@ -71,16 +74,31 @@ def instruction(function: Function) -> Any:
     return intrinsic(function)
 
 
+@instruction
+def _load_byte(context: Any, address: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer = builder.inttoptr(args[0], ir.IntType(8).as_pointer())
+        return builder.load_atomic(pointer, "monotonic", align=1)
+
+    return numba.uint8(address), build
+
+
+@inlined
+def raised(flag: Flag) -> bool:
+    """Whether another thread has raised the flag. A plain read could be moved out of its loop."""
+    return _load_byte(flag.ctypes.data) != 0
+
+
 def _kind(value: Any) -> Hashable:
     """Values of one kind have one numba type. `numba.typeof` would take longer than many a kernel."""
     kind: Any = type(value)
     if kind is np.ndarray:
         return value.dtype, value.ndim, value.flags.num
-    if kind is float or (kind is int and value.bit_length() < 64):
+    if kind is float or kind is bool or (kind is int and value.bit_length() < 64):
         return kind
     if isinstance(value, tuple):
         return kind, *map(_kind, value)
-    if isinstance(value, bool | np.number):
+    if isinstance(value, np.number):
         return kind
     return numba.typeof(value)
 
@@ -94,6 +112,11 @@ def _sources() -> dict[Path, bytes]:
 
 
 _AS_IMPORTED = _sources()
+
+
+def _compile_in_turn(function: Function, signature: tuple[Any, ...]) -> Function:
+    with _COMPILING:
+        return _compile(function, signature)
 
 
 @cache

@@ -10,14 +10,18 @@ import heapq
 import numpy as np
 
 from tailsets.families.arrays import Array
+from tailsets.families.best_first import BY_BOUND, FEW_POINTS, next_tier
 from tailsets.families.extents import WHOLE, Extent
 from tailsets.families.ties import MASS_TOLERANCE
-from tailsets.jit import inlined, kernel, routine
+from tailsets.jit import inlined, kernel, raised, routine
+from tailsets.stopping import Flag, watching
 
 # A deficit is attained by an open box; the closed box returned stops this short of the points.
 _NUDGE = 1e-14
 # A closed arc of length 1 would count a point twice.
 _LONGEST_CLOSED_ARC = 1 - 1e-9
+# A crowded heap: about 150 MB.
+_MOST_BRANCHES = 2**21
 
 Stretch = tuple[float, float, float]  # its value, start and end
 Ranges = tuple[int, int, int, int]  # the first and last place for the left side, and for the right one
@@ -111,6 +115,7 @@ def _halves(ranges: Ranges) -> list[Ranges]:
 
 @kernel
 def _search(
+    stop: Flag,
     xs: Array,
     ranks: Array,
     ys: Array,
@@ -120,13 +125,16 @@ def _search(
     n: int,
     max_mass: float,
     floor: float,
+    most_branches: int,
 ) -> tuple[float, ...]:
     """The greatest excess above `floor`, and its box. `xs` are the places for a side; `ranks` index them."""
     strip, queue = np.zeros(len(ys) + 2), np.empty(len(ys) + 2, dtype=np.int64)
     wall, last = 2.0 if along.wraps else 1.0, len(xs) - 1
     pending = [(0, last if across.start_moves else 0, 0 if across.end_moves else last, last)]
-    heap = [(0.0, 0, pending[0], 0.0, 0.0)][:0]
-    while True:
+    heap = [(0, 0.0, 0, pending[0], 0.0, 0.0)][:0]
+    tier, found = BY_BOUND, (0.0, 0.0, 0.0, 0.0, 0.0)
+    while not raised(stop):
+        tier = next_tier(tier, len(heap) > most_branches)
         for a, b, c, d in pending:
             if sign > 0:
                 count, width = _fill_strip(strip, ranks, ys, a, d, wall), max(xs[c] - xs[b], 0.0)
@@ -143,13 +151,19 @@ def _search(
                     strip, count, queue, along.start_moves, n * width, longest
                 )
             if value > floor and a <= d:
-                heapq.heappush(heap, (-value, b - a + d - c, (a, b, c, d), start, end))
+                heapq.heappush(heap, (tier, -value, b - a + d - c, (a, b, c, d), start, end))
         if not heap:
-            return 0.0, 0.0, 0.0, 0.0, 0.0
-        value, size, ranges, start, end = heapq.heappop(heap)
-        if size == 0:
-            return -value, xs[ranges[0]], xs[ranges[3]], start, end
-        pending = _halves(ranges)
+            break
+        tier, negated, size, ranges, start, end = heapq.heappop(heap)
+        if size == 0 and -negated > floor:
+            floor, found = -negated, (-negated, xs[ranges[0]], xs[ranges[3]], start, end)
+        if -negated > floor:
+            pending = _halves(ranges)
+        elif tier == BY_BOUND:
+            break
+        else:
+            pending.clear()
+    return found
 
 
 def worst_box(
@@ -166,7 +180,8 @@ def worst_box(
         order = ys.argsort()
         distinct, inverse = np.unique(points[order, 0], return_inverse=True)
         xs, ranks, ys = np.concatenate([[0], distinct, [1]]), inverse.astype(np.int32) + 1, ys[order]
-    excess, *ends = _search(xs, ranks, ys, across, along, sign, n, max_mass, n * max(beyond, 0.0))
+    question = xs, ranks, ys, across, along, sign, n, max_mass, n * max(beyond, 0.0)
+    excess, *ends = watching(_search, *question, _MOST_BRANCHES, brief=across == WHOLE or n <= FEW_POINTS)
     sides, inwards = np.reshape(ends, (2, 2)), np.array([_NUDGE, -_NUDGE])
     if sign < 0 and excess > 0:
         sides += inwards

@@ -9,15 +9,20 @@ The square is reflected so that the normal is (1 − t, t), with t in [0, 1].
 """
 
 import heapq
+from typing import Any
 
 import numpy as np
 
 from tailsets.families.arrays import Array
+from tailsets.families.best_first import BY_BOUND, FEW_POINTS, next_tier
 from tailsets.families.ties import MASS_TOLERANCE, WHOLE_TOLERANCE
-from tailsets.jit import inlined, kernel, routine
+from tailsets.jit import inlined, kernel, raised, routine
+from tailsets.stopping import Flag, watching
 
 # For each corner. A wider range of directions is seldom ruled out, so bounding it would be wasted.
 _FIRST_RANGES = 4
+# A crowded heap: the points that its branches keep take about 270 MB. A branch itself weighs as 16 points.
+_MOST_KEPT, _BRANCH_WEIGHT = 2**24, 16
 
 
 @inlined
@@ -87,12 +92,18 @@ def _best_mass(levels: Array, base: int, n: int, least: float, most: float, best
     return value, mass, low, min(high, most)
 
 
-@kernel
 def worst_direction(points: Array, least: float, most: float, floor: float) -> tuple[float, ...]:
     """The greatest excess above `floor` among masses in [least, most]: (excess, corner, t, mass).
 
     Bit 0 of the corner reflects x, and bit 1 reflects y.
     """
+    return watching(_search, points, least, most, floor, _MOST_KEPT, brief=len(points) <= FEW_POINTS)
+
+
+@kernel
+def _search(
+    stop: Flag, points: Array, least: float, most: float, floor: float, most_kept: int
+) -> tuple[float, ...]:
     n = len(points)
     best, found = floor, (0.0, 0.0, 0.0, 1.0 if least > 0 else 0.0)
     # A little finer than the margin within which excesses tie.
@@ -102,8 +113,11 @@ def worst_direction(points: Array, least: float, most: float, floor: float) -> t
         x, y = np.abs((corner & 1) - points[:, 0]), np.abs((corner >> 1) - points[:, 1])
         for part in range(_FIRST_RANGES):
             pending.append((corner, part / _FIRST_RANGES, (part + 1) / _FIRST_RANGES, x, y, 0, least, most))
-    waiting, heap = pending[:0], [(0.0, 0)][:0]
-    while True:
+    # The heap holds places in `waiting`, which are used again once they are `free`.
+    waiting, free, heap = pending[:0], [0][:0], [(0, 0.0, 0, 0)][:0]
+    tier, kept, pushed = BY_BOUND, 0, 0
+    while not raised(stop):
+        tier = next_tier(tier, kept > most_kept)
         for corner, first, last, x, y, base, low, high in pending:
             lows, highs = np.empty(len(x)), np.empty(len(x))
             for i in range(len(x)):
@@ -111,20 +125,40 @@ def worst_direction(points: Array, least: float, most: float, floor: float) -> t
             bound, _, low, high = _best_mass(lows, base, n, low, high, best)
             if bound > best + precision:
                 keep = np.flatnonzero((highs >= low) & (lows <= high + MASS_TOLERANCE))
-                heapq.heappush(heap, (-bound, len(waiting)))
                 surely_inside = base + int(np.count_nonzero(highs < low))
-                waiting.append((corner, first, last, x[keep], y[keep], surely_inside, low, high))
-        if not heap or -heap[0][0] <= best + precision:
-            return found
-        index = heapq.heappop(heap)[1]
+                place = _store(
+                    waiting, free, (corner, first, last, x[keep], y[keep], surely_inside, low, high)
+                )
+                heapq.heappush(heap, (tier, -bound, pushed, place))
+                kept, pushed = kept + len(keep) + _BRANCH_WEIGHT, pushed + 1
+        pending = pending[:0]  # numba's `clear` would never free the arrays.
+        if not heap:
+            break
+        tier, negated, _, index = heapq.heappop(heap)
         corner, first, last, x, y, base, low, high = waiting[index]
         waiting[index] = (corner, first, last, np.empty(0), np.empty(0), base, low, high)
+        free.append(index)
+        kept -= len(x) + _BRANCH_WEIGHT
+        if -negated <= best + precision:
+            if tier == BY_BOUND:
+                break
+            continue
         t, levels = (first + last) / 2, np.empty(len(x))
         for i in range(len(x)):
             levels[i] = area_below(t, x[i] + t * (y[i] - x[i]))
         value, mass, _, _ = _best_mass(levels, base, n, low, high, best)
         if value > best:
             best, found = value, (value, float(corner), t, mass)
-        pending = [(corner, first, t, x, y, base, low, high), (corner, t, last, x, y, base, low, high)]
-        if last - first < 1e-15:
-            pending.clear()
+        if last - first >= 1e-15:
+            pending = [(corner, first, t, x, y, base, low, high), (corner, t, last, x, y, base, low, high)]
+    return found
+
+
+@routine
+def _store(waiting: list[Any], free: list[int], branch: Any) -> int:
+    if not free:
+        waiting.append(branch)
+        return len(waiting) - 1
+    place = free.pop()
+    waiting[place] = branch
+    return place

@@ -15,6 +15,7 @@ from tailsets.families.base import Family, Member, Piece
 from tailsets.families.extents import AROUND, BETWEEN, FROM_ZERO, Extent, in_plane, sides_of
 from tailsets.families.spaces import Cube
 from tailsets.families.structures import AllBoxes
+from tailsets.stopping import watching
 from tailsets.tails.sampling import grid_bounds, zoom
 from tailsets.tails.sampling.box_sizes import BoxSizes
 from tailsets.tails.sampling.count_grid import CountGrid
@@ -134,8 +135,8 @@ class BoxNet(Net):
             cells, entries = self._cells, self._entries
             grid, memory = CountGrid.with_room(self._dimension, cells), StripMemory.with_room(cells)
             listed = Listing(np.empty(entries), np.empty(entries))
-            status = zoom.survey(
-                seed.copy(), grid, memory, asked, pieces, boxes, inside, listed, exceeds, starts
+            status = watching(
+                zoom.survey, seed.copy(), grid, memory, asked, pieces, boxes, inside, listed, exceeds, starts
             )
             if status == zoom.FINISHED:
                 return Survey(exceeds, starts, *listed)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tailsets.families.arrays import Array
-from tailsets.jit import inlined
+from tailsets.jit import inlined, raised
+from tailsets.stopping import Flag
 from tailsets.tails.sampling.count_grid import CountGrid
 from tailsets.tails.sampling.grid_bounds import GridPiece, GridQuestion, Level, floor, sure_slack, surplus
 from tailsets.tails.sampling.stretches import (
@@ -185,6 +186,7 @@ def _find_column_ranges(
 
 @inlined
 def scan(
+    stop: Flag,
     grid: CountGrid,
     memory: StripMemory,
     question: GridQuestion,
@@ -199,6 +201,8 @@ def scan(
     if left_moves:
         _find_column_ranges(grid, memory, walk, piece, level)
     for left in range(nx + 1 if left_moves else 1):
+        if raised(stop):
+            break
         ceiling = np.inf  # on the excess of any stretch of the strip
         for right in range(left if piece.x_ends > 0 else nx, nx + 1):
             width = grid.x.edges[right] - grid.x.edges[left]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tailsets import stopping
 from tailsets.families import ties
 from tailsets.families.arrays import Array, chunks
 from tailsets.families.base import Family, Piece
@@ -73,6 +74,7 @@ class PointNet(ListedNet):
     def survey(self, sets: Array, counts: Array, rng: np.random.Generator, listing: bool) -> Survey:
         n, exceeds, seen = self.question.n, np.zeros(len(sets), dtype=bool), [np.zeros(0)]
         for index, (row, inside) in enumerate(zip(sets, counts.tolist(), strict=True)):
+            stopping.check()
             points = self.pieces[int(row[0])].member(row[1:]).draw(inside, n - inside, rng)
             exceeds[index] = self._exceeds(points)
             if exceeds[index] and listing:

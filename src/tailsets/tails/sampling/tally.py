@@ -6,7 +6,6 @@ number of draws, (ΣZ)²/ΣZ²: as many equal draws would be as good.
 
 import math
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +13,7 @@ import numpy as np
 from tailsets.confidence import Z95
 from tailsets.families import ties
 from tailsets.families.arrays import Array
+from tailsets.stopping import in_threads
 from tailsets.tails.sampling.samplers import Sampler
 
 Progress = Callable[[int, int], None]
@@ -82,19 +82,17 @@ def run(
     """
     tally, root = Tally(sampler.leverage), np.random.SeedSequence(rng.integers(2**63, size=2))
     goal = budget if rel_error is None else min(budget, max(sampler.batch, 2 * _LEAST_HITS))
-    with ThreadPoolExecutor(workers) as pool:
-        while tally.draws < goal:
-            starts = range(tally.draws, goal, sampler.batch)[:1024]
-            sizes = [min(sampler.batch, goal - start) for start in starts]
-            streams = map(np.random.default_rng, root.spawn(len(sizes)))
-            for size, log_z in zip(
-                sizes, (pool.map if workers > 1 else map)(sampler.draw, sizes, streams), strict=True
-            ):
+    while tally.draws < goal:
+        starts = range(tally.draws, goal, sampler.batch)[:1024]
+        sizes = [min(sampler.batch, goal - start) for start in starts]
+        streams = map(np.random.default_rng, root.spawn(len(sizes)))
+        with in_threads(sampler.draw, zip(sizes, streams, strict=True), workers) as batches:
+            for size, log_z in zip(sizes, batches, strict=True):
                 tally.add(size, log_z)
                 if progress:
                     progress(tally.draws, goal)
-            if rel_error is not None and tally.draws == goal:
-                goal = _next_goal(tally, rel_error, budget)
+        if rel_error is not None and tally.draws == goal:
+            goal = _next_goal(tally, rel_error, budget)
     return tally
 
 

@@ -6,7 +6,8 @@ level with cells one step wide is the net; levels go on until a box exceeds or n
 """
 
 from tailsets.families.arrays import Array
-from tailsets.jit import inlined, kernel
+from tailsets.jit import inlined, kernel, raised
+from tailsets.stopping import Flag
 from tailsets.tails.sampling.count_grid import CountGrid, accumulate, cut, place, refine, retire
 from tailsets.tails.sampling.grid_bounds import GridPiece, GridQuestion, Level, level_of
 from tailsets.tails.sampling.grid_boxes import Listing, StripMemory, scan
@@ -28,6 +29,7 @@ def _retire(grid: CountGrid, question: GridQuestion, level: Level) -> bool:
 
 @inlined
 def _zoom(
+    stop: Flag,
     stream: Array,
     grid: CountGrid,
     memory: StripMemory,
@@ -40,7 +42,7 @@ def _zoom(
 ) -> tuple[int, int]:
     """Refine one sample until it is settled. Returns the outcome, and the new number of entries."""
     cell, found, counts, transposed = question.widest_cell, False, grid.counts, grid.transposed
-    while cell > question.narrowest_cell:
+    while cell > question.narrowest_cell and not raised(stop):
         # A level can double the cells, and a circle has two laps.
         if 4 * max(nx, ny) >= len(grid.y.edges):
             return NEEDS_CELLS, listed
@@ -56,7 +58,7 @@ def _zoom(
         level = level_of(grid, question, nx, ny, cell)
         for row in pieces:
             piece = GridPiece(row[0], row[1], row[2], row[3], row[4])
-            exceeds, listed = scan(grid, memory, question, piece, level, listing, listed)
+            exceeds, listed = scan(stop, grid, memory, question, piece, level, listing, listed)
             found |= exceeds
         net_is_to_come = question.listing and cell > 1
         if not _retire(grid, question, level) or (found and not net_is_to_come):
@@ -66,6 +68,7 @@ def _zoom(
 
 @kernel
 def survey(
+    stop: Flag,
     stream: Array,
     grid: CountGrid,
     memory: StripMemory,
@@ -79,8 +82,7 @@ def survey(
 ) -> int:
     """For each box (left, right, bottom, top), test a sample with `inside` points in it.
 
-    Fills in which samples exceed and where their entries start; returning arrays would turn Ctrl-C into a
-    SystemError. Returns FINISHED, or what the memory lacks.
+    Fills in which samples exceed and where their entries start. Returns FINISHED, or what the memory lacks.
     """
     steps = float(question.steps)
     for draw in range(len(boxes)):
@@ -88,7 +90,7 @@ def survey(
         nx = cut(grid.x, steps if question.x_ends > 0 else 1.0, box[0], box[1])
         ny = cut(grid.y, steps, box[2], box[3])
         place(stream, grid, nx, ny, box, inside[draw], question.n)
-        outcome, listed = _zoom(stream, grid, memory, question, pieces, nx, ny, listing, starts[draw])
+        outcome, listed = _zoom(stop, stream, grid, memory, question, pieces, nx, ny, listing, starts[draw])
         if outcome == NEEDS_CELLS:
             return NEEDS_CELLS
         exceeds[draw] = outcome == _EXCEEDS

@@ -1,0 +1,125 @@
+"""Long work stops at Ctrl-C, and searches keep their answers within their memory."""
+
+import _thread
+import threading
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy.stats import qmc
+
+import tailsets as ts
+from tailsets import stopping
+from tailsets.families import box_search, half_plane_search
+from tailsets.tails.sampling import zoom
+
+# Nothing can be ruled out among evenly spread points, so these searches would take hours.
+EVEN = qmc.Halton(2, rng=0).random(100_000)
+ENDLESS = {
+    "rectangles": (box_search, "_search", lambda: ts.Rectangles().worst_set(EVEN)),
+    "half-planes": (half_plane_search, "_search", lambda: ts.HalfPlanes().worst_set(EVEN)),
+    "counts": (zoom, "survey", lambda: ts.tail_probability(ts.Intervals(1e-6), 10**6, 1.25e-5, workers=2)),
+    "points": (
+        half_plane_search,
+        "_search",
+        lambda: ts.tail_probability(ts.HalfPlanes(), 10**5, 0.01, workers=2),
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def compiled():
+    for family in (ts.Rectangles(), ts.HalfPlanes()):
+        family.worst_set(EVEN[:10])
+        ts.tail_probability(family, 30, 0.5, draws=500)
+
+
+@pytest.mark.usefixtures("compiled")
+@pytest.mark.parametrize("case", ENDLESS)
+def test_ctrl_c_ends_a_kernel_and_every_thread(case, monkeypatch):
+    module, name, call = ENDLESS[case]
+    kernel, once, flags = getattr(module, name), threading.Lock(), []
+
+    def interrupted(flag, *arguments):
+        flags.append(flag)
+        if once.acquire(blocking=False):
+            threading.Timer(0.2, _thread.interrupt_main).start()
+        return kernel(flag, *arguments)
+
+    monkeypatch.setattr(module, name, interrupted)
+    before = set(threading.enumerate())
+    with pytest.raises(KeyboardInterrupt):
+        call()
+    assert all(flag[0] for flag in flags)
+    for thread in set(threading.enumerate()) - before:
+        thread.join(60)
+        assert not thread.is_alive()
+
+
+def test_a_survey_does_no_work_once_its_flag_is_raised(monkeypatch):
+    survey, hits = zoom.survey, []
+
+    def with_flag_raised(flag, *arguments):
+        status = survey(np.ones(1, dtype=bool), *arguments)
+        hits.append(arguments[-2].sum())
+        return status
+
+    assert ts.tail_probability(ts.Intervals(), 200, 0.2, draws=1000).hits > 100
+    monkeypatch.setattr(zoom, "survey", with_flag_raised)
+    with pytest.warns(ts.UnreliableEstimateWarning):
+        ts.tail_probability(ts.Intervals(), 200, 0.2, draws=1000)
+    assert hits == [0]
+
+
+def test_results_come_in_order_and_an_error_stops_the_other_calls():
+    started = threading.Event()
+
+    def work(number):
+        if number == 2:
+            started.wait()
+            raise ZeroDivisionError
+        while number > 2:
+            started.set()
+            stopping.check()
+        return number
+
+    before, seen = set(threading.enumerate()), []
+    with pytest.raises(ZeroDivisionError), stopping.in_threads(work, zip(range(100)), 2) as results:
+        seen.extend(results)
+    assert seen == [0, 1]
+    for thread in set(threading.enumerate()) - before:
+        thread.join(60)
+        assert not thread.is_alive()
+
+
+@pytest.mark.parametrize("room", [0, 5, 300])
+@pytest.mark.parametrize("side", ["upper", "lower"])
+@pytest.mark.parametrize(
+    "family",
+    [ts.Quadrants(), ts.Rectangles(), ts.Rectangles(0.2), ts.HalfPlanes(), ts.HalfPlanes(0.2)],
+    ids=repr,
+)
+def test_a_crowded_search_finds_the_same_deviation(family, side, room, monkeypatch):
+    rng = np.random.default_rng(0)
+    samples = [EVEN[:150], rng.integers(0, 6, (80, 2)) / 5, *rng.random((8, 120, 2))]
+    usual = [family.sided(side).worst_set(sample)[0] for sample in samples]
+    monkeypatch.setattr(box_search, "_MOST_BRANCHES", room)
+    monkeypatch.setattr(half_plane_search, "_MOST_KEPT", room * 20)
+    for sample, deviation in zip(samples, usual, strict=True):
+        found, worst = family.sided(side).worst_set(sample)
+        assert found == pytest.approx(deviation, abs=1e-11)
+        assert worst.contains(sample).mean() - worst.mass == pytest.approx(deviation, abs=1e-9)
+
+
+def test_the_search_for_a_half_plane_keeps_to_its_memory(monkeypatch):
+    monkeypatch.setattr(half_plane_search, "_MOST_KEPT", 50_000)
+    ts.HalfPlanes().worst_set(EVEN[:10])
+    tracemalloc.start()
+    try:
+        ts.HalfPlanes().worst_set(EVEN[:5000])
+        left, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    # The kept points alone take 0.8 MB. With no limit the peak is 19 MB.
+    assert 800_000 < peak < 4_000_000
+    assert left < 100_000
