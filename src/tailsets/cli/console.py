@@ -16,8 +16,12 @@ def say(message: str) -> None:
 
 
 def print_json(record: Mapping[str, Any]) -> None:
-    """Print strict JSON: what is infinite or undefined is null."""
-    print(json.dumps(_plain(record), allow_nan=False))
+    print(json_text(record))
+
+
+def json_text(value: Any) -> str:
+    """Strict JSON: what is infinite or undefined is null."""
+    return json.dumps(_plain(value), allow_nan=False)
 
 
 def fields(result: Any, names: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, TextIO
 
 import click
 import numpy as np
@@ -11,12 +11,13 @@ import numpy as np
 import tailsets as ts
 from tailsets import checks
 from tailsets.cli import files, options
-from tailsets.cli.console import print_json, progress, say
+from tailsets.cli.console import json_text, progress, say
 from tailsets.cli.verdicts import Verdicts
 
 if TYPE_CHECKING:
     from tailsets.io.table import Table
 
+_ROWS_AT_ONCE = 10_000
 ADDED = ("score", "anomaly", "blame")
 NEEDS_QUOTES = re.compile(r'[",\n]')
 
@@ -76,7 +77,7 @@ def detect(
         with files.writing(output) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
             _write_rows(verdicts, stream)
     if as_json:
-        print_json(_record(verdicts) | {"false_alarm_rate": false_alarm_rate})
+        _print_record(verdicts, false_alarm_rate)
     elif not output:
         _write_rows(verdicts, sys.stdout)
 
@@ -156,21 +157,24 @@ def _escaped(cells: list[str]) -> list[str]:
     return ['"' + field.replace('"', '""') + '"' if NEEDS_QUOTES.search(field) else field for field in fields]
 
 
-def _record(verdicts: Verdicts) -> dict[str, Any]:
-    blame = verdicts.blame
-    scores = enumerate(zip(verdicts.table.lines.tolist(), verdicts.scores.tolist(), strict=True))
-    rows = [
-        {
-            "line": line,
-            "score": score,
-            "anomaly": row in blame if score == score else None,
-            "blame": blame.get(row, []),
-        }
-        for row, (line, score) in scores
-    ]
-    return {
-        "columns": verdicts.columns,
-        "threshold": verdicts.threshold,
-        "anomalies": len(blame),
-        "rows": rows,
-    }
+def _print_record(verdicts: Verdicts, rate: float) -> None:
+    """One JSON object, whose rows are printed a block at a time: as a whole they could take gigabytes."""
+    blame, size = verdicts.blame, len(verdicts.scores)
+    head = {"columns": verdicts.columns, "threshold": verdicts.threshold, "anomalies": len(blame)}
+    print(json_text(head).removesuffix("}"), end=', "rows": [')
+    with progress("Writing", shown=not sys.stdout.isatty()) as advance:
+        for start in range(0, size, _ROWS_AT_ONCE):
+            block = slice(start, start + _ROWS_AT_ONCE)
+            scores = zip(verdicts.table.lines[block].tolist(), verdicts.scores[block].tolist(), strict=True)
+            rows = [
+                {
+                    "line": line,
+                    "score": score,
+                    "anomaly": row in blame if score == score else None,
+                    "blame": blame.get(row, []),
+                }
+                for row, (line, score) in enumerate(scores, start)
+            ]
+            print(", " if start else "", json_text(rows)[1:-1], sep="", end="")
+            advance(start + len(rows), size)
+    print("],", json_text({"false_alarm_rate": rate}).removeprefix("{"))

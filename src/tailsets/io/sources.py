@@ -12,7 +12,7 @@ from typing import Any, TextIO
 
 import pandas as pd
 
-MAX_BYTES = 4 * 10**9
+MAX_BYTES = 250 * 10**6
 STANDARD_INPUT = Path("-")
 
 
@@ -57,7 +57,7 @@ def _opened(path: Path) -> TextIO:
 
 def _check_size(path: Path, size: int) -> None:
     if size > MAX_BYTES:
-        raise ValueError(f"{path}: the file is beyond the limit of {MAX_BYTES / 1e9:g} GB")
+        raise ValueError(f"{path}: the file is beyond the limit of {MAX_BYTES / 1e6:g} MB")
 
 
 def _first_sheet(path: Path) -> tuple[str, list[str]]:

@@ -21,16 +21,19 @@ from tailsets.io.layout import find_layout
 from tailsets.io.quotes import holds_rows
 from tailsets.io.sources import read_text
 
-MAX_ROWS = 20_000_000
+# Within these and `sources.MAX_BYTES`, a table is read and scored in 2 GB.
+MAX_ROWS = 5_000_000
 MAX_COLUMNS = 100_000
-MAX_CELLS = 400_000_000
+MAX_CELLS = 25_000_000
 
 
 class Table:
     """A table's rows, without the empty ones. `notes` tells the user what was skipped or assumed."""
 
-    def __init__(self, path: Path, text: str, notes: Sequence[str] = ()) -> None:
+    def __init__(self, path: Path, text: str | None = None, notes: Sequence[str] = ()) -> None:
         self.path = path
+        if text is None:
+            text, notes = read_text(path)
         try:
             self._layout = layout = find_layout(text)
         except ValueError as fault:
@@ -44,11 +47,11 @@ class Table:
             )
         # One spare column catches overlong rows, which pandas would cut short or take for an index.
         labels = layout.separator.join(map(str, range(width + 1)))
-        *above, body = text.split("\n", layout.start)
-        self._body = (labels + "\n" + body).encode()
-        del body
+        *above, body = text.encode().split(b"\n", layout.start)
+        self._body = f"{labels}\n".encode() + body
+        del text, body  # A single emoji makes the text four times the size of the file.
         self._keep_rows(self._parse_all())
-        self._refuse_rows_in_header(above)
+        self._refuse_rows_in_header([line.decode() for line in above])
         self._position: dict[str, int] = {}
         for position, name in enumerate(self.names):
             if name in self._position:
@@ -244,7 +247,7 @@ class Table:
 
 
 def load_table(path: str | Path) -> Table:
-    return Table(Path(path), *read_text(Path(path)))
+    return Table(Path(path))
 
 
 def _strip(column: pd.Series) -> pd.Series:
