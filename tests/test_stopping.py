@@ -123,3 +123,19 @@ def test_the_search_for_a_half_plane_keeps_to_its_memory(monkeypatch):
     # The kept points alone take 0.8 MB. With no limit the peak is 19 MB.
     assert 800_000 < peak < 4_000_000
     assert left < 100_000
+
+
+@pytest.mark.parametrize(
+    ("family", "limit"),
+    [
+        (ts.HalfLines(), 5_000_000),
+        (ts.Arcs(), 5_000_000),
+        (ts.Quadrants(), 2_000_000),
+        (ts.Rectangles(), 100_000),
+        (ts.HalfPlanes(), 100_000),
+    ],
+    ids=repr,
+)
+def test_a_scan_past_its_limit_is_refused(family, limit):
+    with pytest.raises(ValueError, match=f"{limit:,}"):
+        ts.scan_test(family, np.broadcast_to(0.5, (limit + 1, family.dimension)))

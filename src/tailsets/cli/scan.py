@@ -84,7 +84,8 @@ def scan(
     if sets.size < np.inf:
         raise ValueError("scan takes a family of regions; for a finite family, call scan_test in Python")
     nulls = typed_nulls(ends, null, sets.space.dimension)
-    names, sample, laws = _read(file, columns, nulls, date_format, skip_missing)
+    with progress("Reading"):
+        names, sample, laws = _read(file, columns, nulls, date_format, skip_missing)
     with progress("Scanning") as advance:
         result = ts.scan_test(
             sets,

@@ -19,7 +19,14 @@ def chunks(rows: Array, width: int) -> list[Array]:
 
 def distinct_rows(parts: Iterable[Array], width: int) -> tuple[Array, Array]:
     """The distinct rows of a boolean array that comes in parts, sorted, and which of them each row is."""
-    packed = np.ascontiguousarray(np.concatenate([np.packbits(part, axis=1) for part in parts]))
-    distinct, which = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_inverse=True)
-    rows = np.unpackbits(distinct.view(np.uint8).reshape(len(distinct), -1), axis=1, count=width)
-    return rows.view(bool), which
+    # Only distinct rows are kept and sorted: a trace of half-planes has 400 rows for each.
+    numbers: dict[bytes, int] = {}
+    which = []
+    for part in parts:
+        packed = np.ascontiguousarray(np.packbits(part, axis=1))
+        keys = packed.view(f"V{packed.shape[1]}")[:, 0].tolist()
+        which.append(np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int32))
+    distinct = sorted(numbers)
+    place_of_number = np.argsort([numbers[key] for key in distinct])
+    packed = np.frombuffer(b"".join(distinct), dtype=np.uint8).reshape(len(distinct), -1)
+    return np.unpackbits(packed, axis=1, count=width).view(bool), place_of_number[np.concatenate(which)]

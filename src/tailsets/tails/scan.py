@@ -14,7 +14,7 @@ from tailsets.families.base import Family
 from tailsets.families.spaces import Atoms
 from tailsets.families.ties import tie_margin
 from tailsets.tails.localisation import critical_sets, sided
-from tailsets.tails.probability import Tail, answer, most_points
+from tailsets.tails.probability import MOST_POINTS, Tail, answer, most_points
 from tailsets.tails.question import Question
 from tailsets.tails.sampling.net import TooFineError
 from tailsets.tails.sampling.tally import Progress
@@ -24,9 +24,10 @@ from tailsets.tails.scanning.notes import notes_on
 from tailsets.tails.scanning.null import nulls_of
 from tailsets.tails.scanning.result import Scan
 
-# By the number of parameters. The search for the worst set grows like n, n^1.5 and n².
-_MOST_ROWS = {1: 10**8, 2: 10**7}
-_MOST_ROWS_OTHERWISE = 10**5
+# What fits in 2 GB, beside the table that it was read from.
+_MOST_ROWS_ON_A_LINE, _MOST_ROWS_IN_THE_PLANE = 5_000_000, 2_000_000
+# Where the search grows like n², as for rectangles, or is repeated for each draw, as for half-planes.
+_MOST_ROWS_IF_SLOW = 100_000
 
 
 def scan_test(
@@ -104,8 +105,12 @@ def _scattered(inside: Array, kept: Array) -> Array:
 
 
 def _check_size(sets: Family, n: int) -> None:
-    limit = min(_MOST_ROWS.get(sets.freedom, _MOST_ROWS_OTHERWISE), most_points(sets))
-    checks.whole(f"the sample's size, for {sets.name},", n, 1, limit)
+    draws_every_point = most_points(sets) < MOST_POINTS
+    if sets.freedom > 2 or (draws_every_point and sets.space.dimension > 1):
+        limit = _MOST_ROWS_IF_SLOW
+    else:
+        limit = _MOST_ROWS_ON_A_LINE if sets.space.dimension == 1 else _MOST_ROWS_IN_THE_PLANE
+    checks.whole(f"the sample's size, for {sets.name},", n, 1, min(limit, most_points(sets)))
 
 
 def _axes(sets: Family, sample: Any, null: Any, resolution: Any, rounding: Any) -> list[Axis]:

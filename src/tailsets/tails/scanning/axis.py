@@ -12,6 +12,7 @@ from tailsets import checks
 from tailsets.families.arrays import Array
 from tailsets.families.spaces import as_rows
 from tailsets.io import dates
+from tailsets.stopping import aside
 from tailsets.tails.scanning import rounding
 from tailsets.tails.scanning.null import Discrete, Law, Uniform, VonMises, is_range_of_dates, law_of
 from tailsets.tails.scanning.rounding import ROUNDINGS, Reading
@@ -62,7 +63,7 @@ class Axis:
     @cached_property
     def index(self) -> Array:
         """For each row, which of the distinct values it has."""
-        return self.distinct.searchsorted(self.column.values, side="right") - 1
+        return aside(lambda: self.distinct.searchsorted(self.column.values, side="right")) - 1
 
 
 def column_of(cells: Any, null: Any) -> Column:
