@@ -9,6 +9,7 @@ code, and sealed by a checksum. An entry that is torn, damaged or misplaced fail
 again, so no lock is needed.
 """
 
+import atexit
 import hashlib
 import os
 import pickle
@@ -117,6 +118,14 @@ _AS_IMPORTED = _sources()
 def _compile_in_turn(function: Function, signature: tuple[Any, ...]) -> Function:
     with _COMPILING:
         return _compile(function, signature)
+
+
+@atexit.register
+def _await_compiler() -> None:
+    """An exit can crash a compile that Ctrl-C has left running, unless the signal itself ends the program."""
+    if not isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
+        with _COMPILING:
+            pass
 
 
 @cache

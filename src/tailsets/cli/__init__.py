@@ -84,6 +84,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             return app.main(_spread(words), "tailsets", standalone_mode=False) or 0
     except click.Abort:
+        if arguments is None:
+            os._exit(130)  # An ordinary exit would wait for a kernel that is being compiled.
         return 130
     except click.UsageError as misuse:
         say(f"error: {misuse.format_message()} (see --help)")

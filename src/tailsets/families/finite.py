@@ -13,8 +13,10 @@ from tailsets.families.base import BasicFamily
 from tailsets.families.spaces import Atoms
 from tailsets.families.structures import ListedSets
 
-MOST_ENTRIES = 200_000_000
+# Within these, a tail on both sides takes under 2 GB.
+MOST_ENTRIES = 50_000_000
 MOST_SETS = 100_000
+MOST_ATOMS = 1_000_000
 # n over a weight must stay a float.
 _LEAST_WEIGHT = 1e-290
 
@@ -93,6 +95,7 @@ def _checked_membership(membership: ArrayLike) -> Array:
             f"membership must be a (sets × atoms) array of 1 to {MOST_ENTRIES:,} entries, not {array.shape}"
         )
     checks.whole("the number of sets in membership", len(array), 1, MOST_SETS)
+    checks.whole("the number of atoms in membership", array.shape[1], 1, MOST_ATOMS)
     if array.dtype != bool and not ((array == 0) | (array == 1)).all():
         raise ValueError("membership must hold only True and False, or 1 and 0")
     return np.array(array, dtype=bool, order="C")
