@@ -14,9 +14,9 @@ from tailsets.families.spaces import Atoms
 from tailsets.families.structures import ListedSets
 
 # Within these, a tail on both sides takes under 2 GB.
-MOST_ENTRIES = 50_000_000
+MOST_ENTRIES = 25_000_000
 MOST_SETS = 100_000
-MOST_ATOMS = 1_000_000
+MOST_ATOMS = 500_000
 # n over a weight must stay a float.
 _LEAST_WEIGHT = 1e-290
 

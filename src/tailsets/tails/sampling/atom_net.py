@@ -65,14 +65,17 @@ class AtomNet(ListedNet):
         lengths = (self._weights * (self.steps / TWIN_STEPS)).clip(max=_FAR)
         unit = 2.0 ** (np.frexp(lengths.sum())[1] - 40)
         lengths = np.round(lengths / unit)
-        others, parts = self._membership[::stride] * lengths, chunks(self._membership, len(lengths))
-        own = np.concatenate([rows @ lengths for rows in parts])
-        shared = np.concatenate([rows @ others.T for rows in parts])
-        distances = own[:, None] + own[::stride] - 2 * shared
-        # Rare sets are all close to one another, but are twins only as far as they overlap.
-        nearness = np.exp(-unit * distances) * shared / (shared + distances).clip(1)
-        nearness[np.arange(0, len(self.sets), stride), np.arange(len(others))] = 0
-        return 1 + stride * nearness.sum(axis=1)
+        others = self._membership[::stride] * lengths
+        compared, own_of_others, twins = np.arange(0, len(self.sets), stride), others.sum(axis=1), []
+        for part in chunks(np.arange(len(self.sets)), max(others.shape)):
+            rows = self._membership[part]
+            shared = rows @ others.T
+            distances = (rows @ lengths)[:, None] + own_of_others - 2 * shared
+            # Rare sets are all close to one another, but are twins only as far as they overlap.
+            nearness = np.exp(-unit * distances) * shared / (shared + distances).clip(1)
+            nearness[part[:, None] == compared] = 0
+            twins.append(1 + stride * nearness.sum(axis=1))
+        return np.concatenate(twins)
 
     def _steepness(self) -> Array:
         """θ, where one point less than a set needs is e^θ times more common. In a rare set it is huge."""
