@@ -53,6 +53,7 @@ def test_one_more_n_runs_its_cells_alone_and_leaves_when_removed(finished):
         ("src/tailsets/angular/grid.py", {"select", "notebook"} | DRAWING),
         ("src/tailsets/tails/rate.py", TAILS | DRAWING | {"notebook"}),
         ("src/tailsets/plot/style.py", DRAWING | {"notebook"}),
+        ("src/tailsets/families/half_lines.py", TAILS | DRAWING | {"notebook"}),
         ("src/tailsets/tails/scan.py", {"notebook"}),
         ("src/tailsets/tails/regression.py", {"aggregate", "regress", "notebook"} | DRAWING),
         ("workflow/extremes/logistic.py", {"select"} | DRAWING),

@@ -5,6 +5,7 @@ bytes and pins alone, so it is the same on every machine and under every Python.
 """
 
 import ast
+import pkgutil
 import re
 import sys
 from collections import defaultdict
@@ -78,7 +79,7 @@ def reached(entries: Iterable[str | Path]) -> tuple[dict[str, Path], set[str]]:
             if (place := _place(name)) and place.file and place.file.suffix == ".py":
                 sources[name] = place.file
                 package = name if place.folders else name.rpartition(".")[0]
-                waiting += _imports(place.file, package, lazy=name == module)
+                waiting += _imports(place.file, package, lazy=name == module) + _listed_by(name)
     return sources, packages
 
 
@@ -105,6 +106,15 @@ def _place(module: str) -> _Place | None:
             return _Place(path.with_suffix(".py"), [])
     folders = [path for path in paths if path.is_dir()]
     return _Place(None, folders) if folders else None
+
+
+@cache
+def _listed_by(package: str) -> list[str]:
+    """A package that looks at its own `__path__` may import any module that it finds there."""
+    place = _place(package)
+    if not (place and place.file and b"__path__" in place.file.read_bytes()):
+        return []
+    return [f"{package}.{module.name}" for module in pkgutil.iter_modules(place.folders)]
 
 
 def _is_installed(package: str) -> bool:
