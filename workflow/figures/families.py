@@ -25,7 +25,7 @@ from workflow.columns import APPROACH
 from workflow.exhibits import Exhibit, figure, table
 from workflow.views import Tables
 
-RULE = "the conjectured rule V = 1 + m, less ½ if the mass is pinned, where the critical sets have the dimension m"
+RULE = "the conjectured rule V = 1 + m, less ½ if the mass is pinned, for critical sets of dimension m"
 
 
 @table(
