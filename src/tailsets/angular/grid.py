@@ -9,7 +9,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from tailsets.jit import kernel
+from tailsets.jit import inlined, kernel
 
 MAX_J = 10**4
 # Above the rounding in J·θ, and below the least gap between J·θ and a whole number for ranks up to 10⁸.
@@ -23,6 +23,23 @@ def log_cell_count(d: int, J: int) -> float:
 def cell_keys(V: np.ndarray, J: int) -> np.ndarray:
     """The key of the cell that each row points at. Rows may have any positive radius."""
     return _hash_cells(np.ascontiguousarray(V.T), J, _multipliers(V.shape[1]))
+
+
+@kernel
+def cell_steps(V: np.ndarray, J: int) -> tuple[np.ndarray, np.ndarray]:
+    """The face of each row's cell, and its step ⌊Jθⱼ⌋ < J in each column."""
+    n, d = V.shape
+    faces, steps = np.empty(n, dtype=np.int64), np.empty((n, d), dtype=np.int32)
+    for i in range(n):
+        faces[i] = np.argmax(V[i])
+        for j in range(d):
+            steps[i, j] = _step(V[i, j] / V[i, faces[i]], J)
+    return faces, steps
+
+
+def large_columns(V: np.ndarray) -> np.ndarray:
+    """Whether each column takes part in each extreme: its θ is at least ½."""
+    return cell_steps(V, 2)[1] == 1
 
 
 def find(keys: np.ndarray, among: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -132,3 +149,9 @@ def _hash_cells(columns: np.ndarray, J: int, multipliers: np.ndarray) -> np.ndar
             step = np.int32(columns[j, i] / radius[i] * J + _EDGE_TOLERANCE)
             keys[i] += multipliers[j] * np.uint64(J if face[i] == j else np.minimum(step, J - 1))
     return keys
+
+
+@inlined
+def _step(theta: float, J: int) -> int:
+    # Ratios of ranks often lie exactly on a cell's edge: rounding must not choose the side.
+    return min(np.int32(theta * J + 1e-11), J - 1)

@@ -1,14 +1,19 @@
 """The smallest set of directions that holds a given share of the extremes."""
 
 import warnings
+from collections.abc import Iterable
+from contextlib import suppress
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import check_is_fitted
 
 from tailsets import checks
-from tailsets.angular.grid import MAX_J, Histogram
+from tailsets.angular import reports
+from tailsets.angular.grid import MAX_J, Histogram, large_columns
 from tailsets.angular.inputs import batches, new_table, tail_size, training_table
 from tailsets.angular.margins import KnownMargins, RankMargins, exceeds
 from tailsets.angular.resolution import RESOLUTIONS, RULES, Problem, histograms
@@ -16,6 +21,10 @@ from tailsets.angular.resolution import RESOLUTIONS, RULES, Problem, histograms
 
 class VacuousRuleWarning(UserWarning):
     """The rule for J, or the tolerance, says nothing about the data at hand."""
+
+
+class NoExtremesError(ValueError):
+    """Ties, or known margins, leave no row beyond the threshold."""
 
 
 class AngularMVSet(BaseEstimator):
@@ -26,7 +35,9 @@ class AngularMVSet(BaseEstimator):
     alpha : the share of extremes to hold.
     k : a row is extreme if it has one of the k largest values of a column. None is ⌊√n⌋.
     J : the number of steps along each side of the grid, or the rule that chooses it: "cv"
-        (leave-one-out cross-validation), "calibrated", "penalty" (rule 5) or "srm" (rule 6).
+        (leave-one-out cross-validation), "calibrated", "penalty" (rule 5) or "srm" (rule 6). All take
+        occupied cells by count. "auto" takes the set of "cv" or, if it is smaller, the cells that a
+        smooth model ranks highest.
     delta : the probability with which a penalty may fail.
     tolerance : the share of mass that the set may lack, or "penalty" for ψ_k. Rule 6 sets its own.
     margins : "ranks", or the known margins: a frozen `scipy.stats` distribution, or one for each column.
@@ -34,7 +45,9 @@ class AngularMVSet(BaseEstimator):
     Attributes
     ----------
     J_, k_, n_extremes_ : the grid, the tail size and the number of extreme training rows.
+    ranking_ : what ranked the cells, "counts" or "model".
     volume_, log_volume_ : the set's share of the sphere. Only the logarithm survives many columns.
+    log_volume_error_ : its standard error. A model's volume is simulated, and the others are exact.
     mass_ : the share of new extremes that the set holds, estimated by leaving each row out.
     training_mass_ : the share of the training extremes in the set, which flatters it.
     vacuous_ : None, or the reason why the rule says nothing here.
@@ -44,7 +57,7 @@ class AngularMVSet(BaseEstimator):
         self,
         alpha: float = 0.9,
         k: int | None = None,
-        J: int | str = "cv",
+        J: int | str = "auto",
         *,
         delta: float = 0.05,
         tolerance: float | str = 0.0,
@@ -74,18 +87,21 @@ class AngularMVSet(BaseEstimator):
             margins = KnownMargins(self.margins, X.shape, k)
         V = margins.pareto(X[exceeds(X, margins.threshold)])
         if not len(V):
-            raise ValueError(
+            raise NoExtremesError(
                 f"no row of X is extreme at k = {k}: each column's largest values are tied, or stay below "
                 "the threshold of the given margins; raise k"
             )
         grids = [Histogram(V, finest, margins.quota)] if rule == "fixed" else histograms(V, margins.quota)
-        choice = Problem(alpha, k, delta, self.tolerance).choose(grids, rule)
+        problem = Problem(alpha, k, delta, self.tolerance)
+        choice = problem.choose(V, grids, rule)
 
         best = choice.best
         self._margins, self._set = margins, best
+        self._extremes, self._problem, self._rule = V, problem, rule
         self.J_, self.k_, self.n_extremes_ = best.J, k, len(V)
         self.volume_, self.log_volume_, self.mass_ = best.volume, best.log_volume, best.mass
-        self.training_mass_ = best.training_mass
+        self.training_mass_, self.ranking_ = best.training_mass, best.ranking
+        self.log_volume_error_ = best.log_volume_error
         self.vacuous_ = choice.vacuous
         if choice.vacuous:
             message = f"J={self.J!r} is vacuous at k = {k} and d = {X.shape[1]}: {choice.vacuous}"
@@ -106,14 +122,60 @@ class AngularMVSet(BaseEstimator):
 
     def contains_directions(self, directions: Any) -> np.ndarray:
         """Whether each point θ of the sphere is in the set."""
-        return self._set.holds(new_table(self, directions))
+        directions = new_table(self, directions)
+        if (directions < 0).any() or not directions.any(axis=1).all():
+            raise ValueError("a direction needs a positive coordinate, and cannot have a negative one")
+        return self._set.holds(directions)
 
-    def directions(self, X: Any) -> np.ndarray:
-        """Each row's point θ on the sphere: its largest coordinate is 1."""
-        X = new_table(self, X)
-        V = self._margins.pareto(X)
+    def directions(self, X: Any = None) -> np.ndarray:
+        """Each row's point θ on the sphere, or each training extreme's. Its largest coordinate is 1."""
+        check_is_fitted(self, "k_")
+        V = self._extremes if X is None else self._margins.pareto(new_table(self, X))
         return V / V.max(axis=1, keepdims=True)
 
     def mass_volume_curve(self) -> tuple[np.ndarray, np.ndarray]:
-        """The leave-one-out mass and the volume of the fullest 0, 1, 2, … cells of the chosen grid."""
-        return self._set.histogram.mass_volume_curve()
+        """The leave-one-out masses and the volumes of ever more cells, ranked as the set's own are."""
+        check_is_fitted(self, "k_")
+        return self._set.mass_volume_curve()
+
+    def path(self) -> pd.DataFrame:
+        """The set that the rule would take on each grid, with ψ_k and the rule's own penalty."""
+        check_is_fitted(self, "k_")
+        return reports.path(self._problem, self._rule, self._extremes, self._margins.quota, self._set)
+
+    def cells(self) -> pd.DataFrame:
+        """The cells that hold training extremes, the fullest first, and whether each is in the set."""
+        check_is_fitted(self, "k_")
+        return reports.cells(self._extremes, self._set, self.columns_)
+
+    def stability(self, X: Any, k: Iterable[int] | None = None) -> pd.DataFrame:
+        """The set fitted to `X` at each k, by default from a quarter to four times `k_`.
+
+        A k at which ties leave no row extreme is left out.
+        """
+        n = len(new_table(self, X))
+        if k is None:
+            around = (round(self.k_ * 2 ** (step / 2)) for step in range(-4, 5))
+            k = sorted({self.k_, *(size for size in around if 0 < size <= n / 2)})
+        fits = []
+        for size in k:
+            # The table says which are vacuous.
+            with warnings.catch_warnings(action="ignore", category=VacuousRuleWarning), suppress(NoExtremesError):
+                fits.append(clone(self).set_params(k=size).fit(X))
+        return reports.stability(fits)
+
+    def together(self, X: Any = None) -> pd.DataFrame:
+        """Each group of columns that is large (θ ≥ ½) in some training extreme, or in some extreme of `X`."""
+        return reports.groups(self._large_columns(X), self.columns_)
+
+    def pair_counts(self, X: Any = None) -> pd.DataFrame:
+        """For each two columns, the number of those extremes in which both are large."""
+        large = self._large_columns(X).astype(float)
+        return pd.DataFrame((large.T @ large).astype(int), self.columns_, self.columns_)
+
+    def _large_columns(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "k_")
+        if X is None:
+            return large_columns(self._extremes)
+        X = new_table(self, X)
+        return large_columns(self._margins.pareto(X[exceeds(X, self._margins.threshold)]))

@@ -2,7 +2,7 @@
 
 Everything that leaves this module is in shares: of the sphere's volume and of the angular mass.
 Rules (5) and (6) are stated in the supplement's units, where the sphere has volume d and the mass is
-a count over k. `Problem.candidate` alone converts.
+a count over k. `Problem` alone converts.
 """
 
 import math
@@ -13,9 +13,10 @@ from functools import cached_property
 import numpy as np
 
 from tailsets.angular.grid import Histogram, cell_keys, cells_to_reach, find
+from tailsets.angular.level_set import LevelSet, smallest_level_set
 from tailsets.angular.penalties import calibrated_penalty, psi
 
-RULES = ("cv", "calibrated", "penalty", "srm")
+RULES = ("auto", "cv", "calibrated", "penalty", "srm")
 # Every J up to 20, then steps of a tenth: neighbouring fine grids differ by little but noise.
 RESOLUTIONS = (*range(1, 20), *(round(20 * 1.1**step) for step in range(25)))
 
@@ -39,6 +40,9 @@ class Candidate:
     mass: float
     penalty: float = 0.0
     mass_error: float = 0.0
+
+    ranking = "counts"
+    log_volume_error = 0.0
 
     @property
     def J(self) -> int:
@@ -64,12 +68,15 @@ class Candidate:
         """Whether each row points at one of the cells. Rows may have any positive radius."""
         return find(cell_keys(V, self.J), self.keys, np.ones(len(self.keys), dtype=bool))
 
+    def mass_volume_curve(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.histogram.mass_volume_curve()
+
 
 @dataclass(frozen=True)
 class Choice:
     """A rule's set, and a sentence if the rule has nothing to go on."""
 
-    best: Candidate
+    best: Candidate | LevelSet
     vacuous: str | None
 
 
@@ -88,7 +95,7 @@ class Problem:
         bound = psi(self.k, d, J, math.log(self.delta) - (J * math.log(2) if rule == "srm" else 0))
         use_bound = rule == "srm" or self.tolerance == "penalty"
         asked = self.alpha - (bound / total_mass if use_bound else float(self.tolerance))
-        if rule == "cv":
+        if rule in ("auto", "cv"):
             cells = cells_to_reach(histogram.cautious_mass, asked)
             return Candidate(histogram, cells, asked, float(histogram.cautious_mass[cells]))
         cells = cells_to_reach(histogram.training_mass, asked)
@@ -99,12 +106,24 @@ class Problem:
             penalty, mass_error = (2 if rule == "srm" else 1) * bound / d, bound / total_mass
         return Candidate(histogram, cells, asked, float(histogram.honest_mass[cells]), penalty, mass_error)
 
-    def choose(self, grids: Iterable[Histogram], rule: str) -> Choice:
-        """The best of the grids, which come from coarse to fine. The coarser wins a tie."""
+    def level_set(self, V: np.ndarray, rival: float = math.inf) -> LevelSet | None:
+        """The smooth model's set. On its grid ψ_k exceeds any mass, so that tolerance leaves none."""
+        if self.tolerance == "penalty":
+            return None
+        return smallest_level_set(V, self.alpha - float(self.tolerance), rival)
+
+    def choose(self, V: np.ndarray, grids: Iterable[Histogram], rule: str) -> Choice:
+        """The best set for the extremes `V`, whose grids come from coarse to fine. The coarser wins a tie."""
         if rule in ("calibrated", "penalty", "srm"):
             return self._least_penalised(grids, rule)
+        counted = self._smallest(grids, rule)
+        if rule == "auto" and (smooth := self.level_set(V, rival=counted.best.log_volume - 1e-9)):
+            return Choice(smooth, None)
+        return counted
+
+    def _smallest(self, grids: Iterable[Histogram], rule: str) -> Choice:
         candidates = [self.candidate(histogram, rule) for histogram in grids]
-        if rule == "cv":
+        if rule != "fixed":
             enough = [each for each in candidates if each.mass >= each.asked - 1e-12]
             if not enough:
                 faces, asked = candidates[0].histogram, candidates[0].asked
