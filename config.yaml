@@ -133,6 +133,17 @@ extremes:
     - {name: logistic-0.8, dependence: 0.8, d: [2, 3, 4, 5], k: [100, 1000, 5000, 10000], reference: 400000}
     - {name: multimodal, dependence: 0.2, modes: 3, d: [2, 3, 4, 5], k: [100, 1000, 5000, 10000], reference: 400000}
 
+  # Each rule's volume as the columns grow in number, beside the least possible.
+  volumes:
+    - name: logistic-0.3
+      dependence: 0.3
+      d: [2, 4, 6, 10, 14, 20]
+      k: 300
+      runs: 4
+      reference: 20000
+    - {name: logistic-0.7, dependence: 0.7, d: [2, 4, 6, 10, 14, 20], runs: 4}
+    - {name: multimodal, dependence: 0.2, modes: 3, d: [2, 4, 6, 10, 14, 20], runs: 4}
+
   # Proposition 1: the worst deviation beside its bound, with known and with estimated margins.
   deviations:
     - name: logistic-0.5

@@ -27,6 +27,7 @@ traces:
 
 extremes:
   models: [{name: logistic, d: [2, 3], k: 100, runs: 2, reference: 2000}]
+  volumes: [{name: logistic, d: [2, 6], k: 100, runs: 2, reference: 2000}]
   deviations: [{name: logistic, d: 2, k: [20, 50], J: 2, runs: 20, reference: 1000}]
   data: [{name: sp500, tail: lower, columns: [JPM, XOM, KO]}]
   detection: {splits: 1, train_rows: 300}

@@ -11,10 +11,11 @@
 
   #source
   We take the #data.tail tails of #data.rows rows (columns: #data.columns). At $k$ = #data.k, #data.extremes rows are extreme.
-  Cross-validation takes $J$ = #data.J, and its set holds an estimated #data.mass of new extremes. Its share of the sphere is #data.volume.
+  The default takes #if data.by-model [the smooth model's set] else [occupied cells at $J$ = #data.J], with an estimated #data.mass of new extremes.
+  Its share of the sphere is #data.volume#if data.by-model [, against #data.cv-volume for the occupied cells that cross-validation takes at $J$ = #data.cv-J].
   #if data.too-few [The extremes are too few to vouch for any smaller set.]
   Rule (5) takes $J$ = #data.at("rule-5-J")#if data.at("rule-5-vacuous") [, and is vacuous] (#see("rules-on-data")).
-  Over the range of $k$ in #see(data.figure), cross-validation takes $J$ = #data.range-of-J.
+  Over the range of $k$ in #see(data.figure), the default's share is #data.range-of-volume.
 
   #if "2-or-more" in data [
     #let (two, three) = (data.at("2-or-more"), data.at("3-or-more", default: none))

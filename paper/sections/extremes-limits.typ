@@ -4,7 +4,8 @@ Of the work of Thomas et al. we have read the supplement alone. The estimator an
 package. We quote no result of the main paper, and we do not know the constant of its oracle inequality.
 #given("rule-cells")[
   Our risks are for one family of smooth models, with known margins and no bias from the threshold. True masses come from a
-  large reference sample, so the smallest risks are at the edge of what we resolve.
+  large reference sample, so the smallest risks are at the edge of what we resolve. The smooth model was designed with such laws in view, and
+  its mass rests on leaving rows out, not on a proof.
 ]
 
 #given("data-sets")[

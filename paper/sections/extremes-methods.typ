@@ -16,6 +16,16 @@ the count $c$, so we average the loss over counts within about $sqrt(c) slash 2$
 the loss shrinks with the count's variance, by $1 - c slash k$. On each grid we take cells until this mass, less one standard
 error, reaches $alpha$, and we keep the grid whose set is smallest. The standard error pays for choosing among many grids.
 
+== Cells that no extreme occupies
+
+Beyond a few columns each extreme has a cell of its own on all but the coarsest grids. So the library's _default_ also ranks every cell of
+the grid $J = 1000$ by a smooth model. On a face, each $ln theta_j$ is a ridge regression on the earlier columns and on their mean, least
+and greatest, with a second regression for its scale. The shape of the noise is learnt from all faces, for each of nine ranges of the prediction.
+To follow ties, a share of each column's law is its histogram; we try three shares. Each of the $N$ extremes gets the probability that its cell would have without it,
+by leverages for the regressions and by five folds for the shape. The set is the cells at or above the $ceil(alpha (N + 1))$-th largest of these.
+Its volume comes from importance sampling under the model, to a standard error of about 3%. The default takes this set if it is smaller
+than that of cross-validation even when it holds a standard error more mass, and that of cross-validation otherwise.
+
 #given("rule-models")[
   We measure risks on the logistic model with dependence $beta$, and on maxima of its rescaled copies, which have several
   modes. Directions are drawn exactly from the limiting angular measure. This is the setting of the theory, with known margins and

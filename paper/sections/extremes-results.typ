@@ -1,6 +1,6 @@
 #import "../study.typ": *
 
-#if not (has("deviation-cells") or has("rule-cells") or has("roc") or has("data-sets")) [
+#if not (has("deviation-cells") or has("rule-cells") or has("volumes") or has("roc") or has("data-sets")) [
   This run held no experiment on extreme directions.
 ]
 
@@ -29,17 +29,18 @@
   It was vacuous in #value("rule-5-vacuous-share") of the fits.
 
   #see("rule-risks") and #see("rule-choices") compare the rules. Over all #value("rule-cells") combinations of model, $d$ and $k$,
-  the mean risk is #value("risk-of-cv") for cross-validation, #value("risk-of-calibrated") for the calibrated rule, #value("risk-of-penalty") for rule (5) and
-  #value("risk-of-srm") for rule (6), against #value("risk-of-hindsight") in hindsight.
-  #claim("cross-validation-has-least-risk")[Cross-validation is therefore the library's default.]
-  Its mean risk over that of rule (5) is #value("cv-over-rule-5").
+  the mean risk is #value("risk-of-auto") for the default, #value("risk-of-cv") for cross-validation, #value("risk-of-calibrated") for the calibrated rule, #value("risk-of-penalty") for rule (5) and
+  #value("risk-of-srm") for rule (6), against #value("risk-of-hindsight") for the best occupied cells in hindsight.
+  The default took the smooth model's set in #value("default-by-model") of the fits.
+  #claim("cross-validation-has-least-risk")[Of the rules that take occupied cells alone, cross-validation is the best.]
+  The mean risk of cross-validation over that of rule (5) is #value("cv-over-rule-5").
   #claim("cross-validation-halves-the-risk")[From $k$ = 5,000 on, it at least halves the risk.]
   Rule (5) has the lower risk in #value("cv-lost-cells") of the combinations.
 
-  At $k$ = #value("least-k"), the cross-validated sets hold on average #value("least-k-training_mass") of their own sample,
+  At $k$ = #value("least-k"), the default sets hold on average #value("least-k-training_mass") of their own sample,
   state #value("least-k-stated_mass"), and truly hold #value("least-k-mass").
-  #claim("cross-validated-sets-hold-their-mass")[At every $k$ the mean true mass is at least $alpha - 0.015$.][At some $k$ the mean true mass is below $alpha - 0.015$.]
-  The lowest mean in any one combination is #value("cv-lowest-mass").
+  #claim("default-sets-hold-their-mass")[At every $k$ the mean true mass is at least $alpha - 0.015$.][At some $k$ the mean true mass is below $alpha - 0.015$.]
+  The lowest mean in any one combination is #value("default-lowest-mass").
   #given("spheres")[#see("spheres") shows such sets.]
   #given("mass-volume")[#see("mass-volume") gives the volume that other levels of mass take.]
 
@@ -56,13 +57,25 @@
   #claim("rule-6-obeys-the-oracle-inequality")[
     The oracle inequality is not breached: the mean risk is at most #value("rule-6-over-oracle") of the main term (#see("oracle")),
     and the inequality's constant is above one.
-    #claim("rule-6-has-the-greatest-risk")[That is no recommendation, since the rule has the greatest risk of the four.]
+    #claim("rule-6-has-the-greatest-risk")[That is no recommendation, since the rule has the greatest risk of all.]
   ][Its mean risk reaches #value("rule-6-over-oracle") times the main term of the oracle inequality (#see("oracle")).]
   #given("bias-times-J")[
     The supplement bounds the grid's bias by $c_1 slash J$. On our grids with $J > 1$, $J$ times the bias in shares is at most #value("bias-times-J").
   ]
 
   #exhibit("oracle")
+]
+
+#given("volumes")[
+  == Volume beyond a few columns #novel
+
+  With many columns every good set is a tiny share of the sphere, so the risk no longer tells them apart. #see("volumes") follows
+  the volumes themselves, at $k$ = #value("volume-k"). At $d$ = #value("most-columns"), the default's mean volume is #value("default-over-least") times the least
+  possible, and that of cross-validation is #value("cv-over-default") times the default's.
+  #claim("occupied-cells-are-not-enough")[So occupied cells are not enough there.]
+  Over all models and $d$, the default's mean true mass is #value("default-masses").
+
+  #exhibit("volumes")
 ]
 
 #given("roc")[

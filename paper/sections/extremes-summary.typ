@@ -2,7 +2,7 @@
 
 #let abstract = [
   #claim("psi-is-valid")[The published bound on it is valid, and #value("psi-over-quantile") times the simulated quantile.]
-  #claim("cross-validation-has-least-risk")[A leave-one-out rule has a mean risk of #value("risk-of-cv"), against
+  #claim("default-has-least-risk")[A leave-one-out rule has a mean risk of #value("risk-of-auto"), against
     #value("risk-of-penalty") for the published penalty.]
 ]
 
@@ -16,6 +16,7 @@
 ]
 
 #let new = [
-  #claim("cross-validated-sets-hold-their-mass")[- A rule for the grid whose sets hold the mass asked for on new extremes.]
+  #claim("default-sets-hold-their-mass")[- A rule for the grid whose sets hold the mass asked for on new extremes.]
+  #claim("occupied-cells-are-not-enough")[- A smooth ranking of the cells, which keeps sets small up to #value("most-columns") columns.]
   #given("roc")[- A detector on the same margins, beside two standard ones on real data.]
 ]

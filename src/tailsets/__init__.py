@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tailsets.families.intervals import Intervals as Intervals
     from tailsets.families.quadrants import Quadrants as Quadrants
     from tailsets.families.rectangles import Rectangles as Rectangles
+    from tailsets.plot import plot as plot
     from tailsets.tails.bounds import Bound as Bound
     from tailsets.tails.bounds import tail_bounds as tail_bounds
     from tailsets.tails.localisation import CriticalSets as CriticalSets

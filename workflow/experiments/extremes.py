@@ -16,6 +16,7 @@ def jobs(config: "Config") -> Iterator[Job]:
     delta = {"seed": seed, "delta": extremes.delta}
     both = {**delta, "alpha": extremes.alpha}
     models = [_job("rules", both | entry.model_dump()) for entry in extremes.models]
+    volumes = [_job("volumes", both | entry.model_dump()) for entry in extremes.volumes]
     deviations = [_job("deviations", delta | entry.model_dump()) for entry in extremes.deviations]
     data = [_job("data", both | entry.model_dump()) for entry in extremes.data]
     detection = [_job("detection", {"seed": seed, **extremes.detection.model_dump()})]
@@ -24,6 +25,7 @@ def jobs(config: "Config") -> Iterator[Job]:
         (tables.RESOLUTIONS, models + data),
         (tables.SPHERES, models + data),
         (tables.MASS_VOLUME, models + data),
+        (tables.VOLUMES, volumes),
         (tables.TOGETHER, data),
         (tables.STABILITY, data),
         (tables.DEVIATIONS, deviations),

@@ -19,7 +19,15 @@ def _distinct_and_sorted(values: list[int]) -> list[int]:
 
 
 Dimensions = Annotated[Several[Annotated[Whole, Field(ge=2, le=10)]], AfterValidator(_distinct_and_sorted)]
-TailSizes = Annotated[Several[Annotated[Whole, Field(ge=10, le=10**6)]], AfterValidator(_distinct_and_sorted)]
+ManyDimensions = Annotated[
+    Several[Annotated[Whole, Field(ge=2, le=30)]], AfterValidator(_distinct_and_sorted)
+]
+Dependence = Annotated[Fraction, Field(ge=0.05, le=0.95)]
+Modes = Annotated[Whole, Field(ge=1, le=5)]
+Reference = Annotated[Whole, Field(ge=1000, le=MAX_SAMPLE)]
+Runs = Annotated[Whole, Field(ge=2, le=10**4)]
+TailSize = Annotated[Whole, Field(ge=10, le=10**6)]
+TailSizes = Annotated[Several[TailSize], AfterValidator(_distinct_and_sorted)]
 Grids = Annotated[Several[Annotated[Whole, Field(ge=1, le=200)]], AfterValidator(_distinct_and_sorted)]
 
 
@@ -27,15 +35,27 @@ class Law(Section):
     """A logistic model, or a mixture of them, to be drawn at each d and k."""
 
     name: Name
-    dependence: Annotated[Fraction, Field(ge=0.05, le=0.95)] = 0.3
-    modes: Annotated[Whole, Field(ge=1, le=5)] = 1
+    dependence: Dependence = 0.3
+    modes: Modes = 1
     d: Dimensions = [2]
     k: TailSizes = [1000]
-    reference: Annotated[Whole, Field(ge=1000, le=MAX_SAMPLE)] = 200_000
+    reference: Reference = 200_000
 
 
 class Model(Law):
-    runs: Annotated[Whole, Field(ge=2, le=10**4)] = 20
+    runs: Runs = 20
+
+
+class Volumes(Section):
+    """A logistic model, or a mixture of them, at one k and many d."""
+
+    name: Name
+    dependence: Dependence = 0.3
+    modes: Modes = 1
+    d: ManyDimensions = [2, 4, 8, 16]
+    k: TailSize = 300
+    runs: Runs = 5
+    reference: Reference = 20_000
 
 
 class Deviation(Law):
@@ -88,6 +108,7 @@ class Extremes(Section):
     alpha: Fraction = 0.8
     delta: Fraction = 0.05
     models: Several[Model] = []
+    volumes: Several[Volumes] = []
     deviations: Several[Deviation] = []
     data: Several[DataSet] = []
     detection: Detection = Detection()
@@ -95,5 +116,6 @@ class Extremes(Section):
     @model_validator(mode="after")
     def _distinct_names(self) -> Self:
         distinct([entry.name for entry in self.models] + [entry.name for entry in self.data], "name")
+        distinct((entry.name for entry in self.volumes), "name")
         distinct((entry.name for entry in self.deviations), "name")
         return self

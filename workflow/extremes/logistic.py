@@ -63,5 +63,7 @@ class Logistic:
         total = np.zeros(len(logs))
         for weights in self.weights:
             powers = (np.log(weights) - logs) / beta
-            total += np.exp(constant + powers.sum(axis=1) + (beta - d) * logsumexp(powers, axis=1))
+            log_density = constant + powers.sum(axis=1) + (beta - d) * logsumexp(powers, axis=1)
+            # With many columns it overflows near a corner, where there is no volume to speak of.
+            total += np.exp(np.minimum(log_density, 600))
         return total * d / self.total_mass

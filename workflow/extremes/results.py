@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,16 @@ def mean_of(name: str, values: Sequence[float]) -> dict[str, float]:
     # Equal values have no spread, whatever rounding makes of their mean.
     varied = len(set(map(settled, values))) > 1
     return {name: float(np.mean(values)), f"{name}_half_width": student_half_width(values) if varied else 0.0}
+
+
+def means(runs: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    return {key: mean for name in runs[0] for key, mean in mean_of(name, [run[name] for run in runs]).items()}
+
+
+def summary(runs: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    """Means over the runs, but the median and the quartiles of J."""
+    low, middle, high = np.quantile([run["J"] for run in runs], [0.25, 0.5, 0.75], method="lower").tolist()
+    return {**means(runs), "J": middle, "J_low": low, "J_high": high}
 
 
 def share_half_width(share: float, count: int) -> float:

@@ -10,7 +10,7 @@ _FORMATS = {
     # Volumes and penalties span many orders of magnitude.
     ".4g": "volume volume_half_width least_volume penalty false_positive_rate",
     ".4f": "mass mass_half_width stated_mass training_mass held_out_mass risk risk_half_width unscaled_risk "
-    "oracle_term vacuous calibrated bias quantile share_quantile low high u v share shuffled_share "
+    "oracle_term vacuous by_model calibrated bias quantile share_quantile low high u v share shuffled_share "
     "true_positive_rate auc auc_low auc_high",
 }
 
@@ -25,11 +25,21 @@ SELECTION = ResultTable(
     _gathered,
     columns="data d k rule J volume mass risk source alpha delta runs extremes J_low J_high "
     "volume_half_width mass_half_width risk_half_width stated_mass training_mass held_out_mass vacuous "
-    "least_volume unscaled_risk oracle_term dependence modes n tail columns bundled",
+    "least_volume unscaled_risk oracle_term dependence modes n tail columns bundled by_model",
     keys="data d k rule",
     formats=_FORMATS,
     noisy="J J_low J_high stated_mass training_mass held_out_mass vacuous least_volume unscaled_risk "
-    "oracle_term",
+    "oracle_term by_model",
+)
+VOLUMES = ResultTable(
+    "volumes",
+    "The volume and the true mass of each rule's set as the columns grow in number, beside the least volume.",
+    _gathered,
+    columns="data d k rule J volume volume_half_width least_volume mass mass_half_width by_model alpha runs "
+    "dependence modes",
+    keys="data d k rule",
+    formats=_FORMATS,
+    noisy="J least_volume by_model",
 )
 RESOLUTIONS = ResultTable(
     "resolutions",
@@ -55,13 +65,13 @@ SPHERES = ResultTable(
     "spheres",
     "The cells of the default set and some extreme directions, face by face, for two and three columns.",
     _gathered,
-    columns="data d k J face kind u v face_name u_name v_name",
+    columns="data d k J face kind u v face_name u_name v_name steps",
     keys="data d k J face kind u v",
     formats=_FORMATS,
 )
 MASS_VOLUME = ResultTable(
     "mass_volume",
-    "The volume that each level of mass takes on the chosen grid.",
+    "The volume that each level of mass takes, with cells ranked as in the default set.",
     _gathered,
     columns="data d k J alpha mass mass_half_width volume least_volume",
     keys="data d k J alpha",
@@ -80,7 +90,7 @@ STABILITY = ResultTable(
     "stability",
     "The default set of each data set as the number of extremes k varies.",
     _gathered,
-    columns="data k extremes J volume mass mass_half_width",
+    columns="data k extremes J volume mass mass_half_width volume_half_width by_model",
     keys="data k",
     formats=_FORMATS,
 )

@@ -59,11 +59,11 @@ def overview(tables: Tables, name: str) -> Exhibit:
             rows["resolutions"],
             "the terms of rule (5) against J, ringed at their least sum",
         ),
-        (draw_mass_volume, rows["mass_volume"], "the mass–volume curve on the cross-validated grid"),
+        (draw_mass_volume, rows["mass_volume"], "the default's mass–volume curve"),
         (
             _draw_stability,
             rows["stability"],
-            "the cross-validated set's volume against k, with J where it changes",
+            "the default set's volume against k, with J where it changes",
         ),
         (_draw_groups, groups, "the commonest groups of columns that are extreme together"),
         (_draw_over_k, pairs, "the commonest pairs, within any group, against k"),
@@ -72,7 +72,7 @@ def overview(tables: Tables, name: str) -> Exhibit:
             joint,
             "extremes of several columns against k, and (thin) the same after shuffling each column",
         ),
-        (draw_sphere, rows["spheres"], "the cross-validated set"),
+        (draw_sphere, rows["spheres"], "the default set"),
     ]
     parts = [part for part in parts if not part[1].empty]
     drawing, axes = panels(len(parts), height=1.95)

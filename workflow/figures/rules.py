@@ -13,6 +13,7 @@ from workflow.exhibits import Exhibit, figure, table
 from workflow.views import Tables
 
 RULE_NAMES = {
+    "auto": "default",
     "cv": "cross-validation",
     "calibrated": "calibrated",
     "penalty": "rule (5)",
@@ -108,12 +109,36 @@ def risks(tables: Tables) -> Exhibit | None:
             )
         panel.set(xscale="log", yscale="log", xlabel="k", ylabel="risk", ylim=(LEAST_RISK, 1.5))
         panel.set_title(f"{shortened(cell.data.iloc[0])}, d = {cell.d.iloc[0]}")
-    shared_legend(drawing, 5 if len(cells) > 1 else 3)
+    shared_legend(drawing, 6 if len(cells) > 1 else 3)
     return Exhibit(
         drawing,
         f"Each rule's mean risk, in shares, over {listed(models.runs)} samples, with 95% intervals. "
-        f"Hindsight is the best set on any grid, sample by sample. {_levels(tables)}"
+        f"Hindsight is the best set of occupied cells on any grid, sample by sample. {_levels(tables)}"
         + cut_short(len(cells), MOST_PANELS),
+    )
+
+
+@figure("volumes", "volumes")
+def volumes_against_d(tables: Tables) -> Exhibit:
+    rows = tables["volumes"]
+    models = views.groups(rows, ["data"])
+    drawing, axes = panels(min(len(models), MOST_PANELS), height=2.4)
+    for panel, model in zip(axes, models, strict=False):
+        for index, (rule, label) in enumerate(RULE_NAMES.items()):
+            if not (runs := model[(model.rule == rule) & (model.volume > 0)]).empty:
+                panel.errorbar(runs.d, runs.volume, runs.volume_half_width, label=label, **series(index))
+        least = model.drop_duplicates("d")
+        look = {**GUIDE, "linestyle": "-", "marker": "_"}
+        panel.plot(least.d, least.least_volume, label="least possible", **look)
+        panel.set(yscale="log", xlabel="columns d", ylabel="share of the sphere")
+        panel.set_title(f"{shortened(model.data.iloc[0])}, k = {model.k.iloc[0]:,}")
+        panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    shared_legend(drawing, 6 if len(models) > 1 else 3)
+    return Exhibit(
+        drawing,
+        f"Each rule's mean volume over {listed(rows.runs)} samples, with 95% intervals, at "
+        f"α = {rounded(rows.alpha.iloc[0])}. Empty sets are not shown. A set can lie below the least "
+        "possible volume only by lacking mass." + cut_short(len(models), MOST_PANELS),
     )
 
 
@@ -127,7 +152,10 @@ def choices(tables: Tables) -> Exhibit:
         | {label: _choice(cell[cell.rule == rule].iloc[0]) for rule, label in RULE_NAMES.items()}
         for cell in views.groups(shown, ["data", "d", "k"])
     ]
-    return Exhibit(pd.DataFrame(lines), "Each rule's median J and, in brackets, its mean risk.")
+    return Exhibit(
+        pd.DataFrame(lines),
+        "Each rule's median J and, in brackets, its mean risk. J = 1000 is the smooth model's grid.",
+    )
 
 
 @figure("oracle", "selection", "resolutions", when=wanted.models)

@@ -19,26 +19,29 @@ def data_sets(tables: Tables) -> Findings:
 
 def _data_set(tables: Tables, rules: pd.DataFrame) -> dict[str, object]:
     """What the section on one data set may say. A key is absent where there is nothing to say."""
-    cv, penalty = (next(views.rows(rules[rules.rule == rule])) for rule in ("cv", "penalty"))
+    fit, cv, penalty = (next(views.rows(rules[rules.rule == rule])) for rule in ("auto", "cv", "penalty"))
     told: dict[str, object] = {
-        "name": cv.data,
-        "figure": f"data-{views.slug(cv.data)}",
-        "bundled": cv.bundled if isinstance(cv.bundled, str) else "",
-        "rows": fixed(cv.n, 0),
-        "columns": cv.columns if cv.d <= 12 else f"{cv.d:,} in all",
-        "tail": cv.tail,
-        "k": f"{cv.k:,}",
-        "extremes": f"{cv.extremes:,}",
-        "J": str(cv.J),
-        "volume": rounded(cv.volume, 2) if cv.volume else "next to none",
-        "mass": percent(cv.mass),
-        "too-few": bool(cv.vacuous),
+        "name": fit.data,
+        "figure": f"data-{views.slug(fit.data)}",
+        "bundled": fit.bundled if isinstance(fit.bundled, str) else "",
+        "rows": fixed(fit.n, 0),
+        "columns": fit.columns if fit.d <= 12 else f"{fit.d:,} in all",
+        "tail": fit.tail,
+        "k": f"{fit.k:,}",
+        "extremes": f"{fit.extremes:,}",
+        "J": str(fit.J),
+        "volume": _volume(fit.volume),
+        "mass": percent(fit.mass),
+        "by-model": bool(fit.by_model),
+        "cv-J": str(cv.J),
+        "cv-volume": _volume(cv.volume),
+        "too-few": bool(fit.vacuous),
         "rule-5-J": str(penalty.J),
         "rule-5-vacuous": bool(penalty.vacuous),
-        "range-of-J": span(views.alike(tables["stability"], cv, ["data"]).J),
+        "range-of-volume": span(views.alike(tables["stability"], fit, ["data"]).volume, _volume),
     }
-    events = views.alike(tables["together"], cv, ["data"])
-    here = events[events.k == cv.k]
+    events = views.alike(tables["together"], fit, ["data"])
+    here = events[events.k == fit.k]
     for joint in views.rows(here[here.kind == "joint"]):
         every_k = events[(events.kind == "joint") & (events["rank"] == joint.rank)]
         told[f"{joint.rank + 1}-or-more"] = {
@@ -47,7 +50,7 @@ def _data_set(tables: Tables, rules: pd.DataFrame) -> dict[str, object]:
             "above-chance": bool(joint.low > joint.shuffled_share),
             "at-every-k": bool((every_k.low > every_k.shuffled_share).all()),
         }
-    for kind, ranked in here[(here.kind != "joint") & (cv.d > 2)].groupby("kind"):
+    for kind, ranked in here[(here.kind != "joint") & (fit.d > 2)].groupby("kind"):
         first = ranked.iloc[0]
         leaders = ranked[ranked["count"] == first["count"]]
         told[kind] = {
@@ -57,3 +60,7 @@ def _data_set(tables: Tables, rules: pd.DataFrame) -> dict[str, object]:
             "doubtful": bool((ranked.high.iloc[1:] > first.low).any()),
         }
     return told
+
+
+def _volume(share: float) -> str:
+    return rounded(share, 2) if share else "next to none"

@@ -31,14 +31,16 @@ def rules_on_models(tables: Tables) -> Findings:
     runs = tables["selection"].query("source == 'model'")
     if runs.empty:
         return
-    cv, penalty, srm = (runs[runs.rule == rule] for rule in ("cv", "penalty", "srm"))
+    auto, cv, penalty, srm = (runs[runs.rule == rule] for rule in ("auto", "cv", "penalty", "srm"))
     yield "rule-models", [_model(model) for model in views.rows(cv.drop_duplicates("data"))]
     yield "rule-dimensions", listed(sorted(set(runs.d)))
     yield "rule-cells", str(len(cv))
     risks = runs.groupby("rule").risk.mean()
     for rule, risk in risks.items():
         yield f"risk-of-{rule}", fixed(risk, 3)
-    yield "cross-validation-has-least-risk", risks.drop("hindsight").idxmin() == "cv"
+    yield "default-has-least-risk", risks.drop("hindsight").idxmin() == "auto"
+    yield "cross-validation-has-least-risk", risks.drop(["auto", "hindsight"]).idxmin() == "cv"
+    yield "default-by-model", percent(auto.by_model.mean())
     yield "rule-5-is-too-coarse", penalty.J.median() < runs.J[runs.rule == "hindsight"].median()
     for rule in ("penalty", "hindsight"):
         yield f"median-J-of-{rule}", rounded(runs.J[runs.rule == rule].median())
@@ -49,13 +51,13 @@ def rules_on_models(tables: Tables) -> Findings:
         yield "cross-validation-halves-the-risk", (large <= 0.5).all()
     yield "cv-lost-cells", str((cv.risk.to_numpy() > penalty.risk.to_numpy()).sum())
 
-    masses = cv.groupby("k")[["mass", "stated_mass", "training_mass"]].mean()
+    masses = auto.groupby("k")[["mass", "stated_mass", "training_mass"]].mean()
     yield "alpha", rounded(cv.alpha.iloc[0])
     yield "least-k", f"{masses.index[0]:,}"
     for name, mass in masses.iloc[0].items():
         yield f"least-k-{name}", fixed(mass, 3)
-    yield "cv-lowest-mass", fixed(cv.mass.min(), 3)
-    yield "cross-validated-sets-hold-their-mass", (masses.mass >= cv.alpha.iloc[0] - MASS_SLACK).all()
+    yield "default-lowest-mass", fixed(auto.mass.min(), 3)
+    yield "default-sets-hold-their-mass", (masses.mass >= cv.alpha.iloc[0] - MASS_SLACK).all()
 
     yield "rule-5-vacuous-share", percent(penalty.vacuous.mean())
     yield "rule-6-empty-cells", str((srm.volume == 0).sum())
@@ -63,6 +65,20 @@ def rules_on_models(tables: Tables) -> Findings:
     yield "rule-6-mass", fixed(srm.mass.mean())
     yield "rule-6-obeys-the-oracle-inequality", (srm.unscaled_risk <= srm.oracle_term).all()
     yield "rule-6-over-oracle", rounded((srm.unscaled_risk / srm.oracle_term).max(), 2)
+
+
+@findings("volumes")
+def volumes_against_d(tables: Tables) -> Findings:
+    runs = tables["volumes"].set_index(["data", "d"])
+    auto, cv = (runs[runs.rule == rule] for rule in ("auto", "cv"))
+    most = auto.index.get_level_values("d").max()
+    yield "most-columns", str(most)
+    yield "volume-k", listed(f"{k:,}" for k in auto.k)
+    yield "default-over-least", _range((auto.volume / auto.least_volume).xs(most, level="d"))
+    gains = (cv.volume / auto.volume).xs(most, level="d")
+    yield "cv-over-default", _range(gains)
+    yield "occupied-cells-are-not-enough", (gains >= 10).all()
+    yield "default-masses", span(auto.mass, fixed)
 
 
 @findings("resolutions")

@@ -112,7 +112,7 @@ def _draw(
     roughness: float,
 ) -> np.ndarray:
     """One uniform number chooses between the histogram and the smooth law, and the other inverts it."""
-    steps = np.empty(uniforms.shape[:2], dtype=np.int32)
+    steps = np.empty((len(faces), uniforms.shape[1]), dtype=np.int32)
     x, terms = np.empty(steps.shape[1]), np.empty(locations.shape[2])
     for i, face in enumerate(faces):
         for j in range(len(x)):

@@ -116,7 +116,7 @@ def _noise(steps: np.ndarray, locations: np.ndarray, scales: np.ndarray) -> tupl
 
 
 def _shapes(noise: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """Each class's quantiles of sorted noise, drawn towards those of the logistic law with a mean size of one."""
+    """Each class's quantiles of sorted noise, drawn towards the logistic law whose mean size is one."""
     shapes = np.tile(LOGITS / np.log(4), (len(CLASS_EDGES) + 1, 1))
     for index, shape in enumerate(shapes):
         if count := len(ordered := noise[classes == index]):

@@ -6,6 +6,7 @@ face and its position. Two of a million cells share a hash with probability belo
 
 import math
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
@@ -152,6 +153,6 @@ def _hash_cells(columns: np.ndarray, J: int, multipliers: np.ndarray) -> np.ndar
 
 
 @inlined
-def _step(theta: float, J: int) -> int:
+def _step(theta: float, J: int) -> Any:
     # Ratios of ranks often lie exactly on a cell's edge: rounding must not choose the side.
     return min(np.int32(theta * J + 1e-11), J - 1)

@@ -32,6 +32,7 @@ class LevelSet:
 
     J = J
     ranking = "model"
+    penalty = 0.0
 
     @cached_property
     def level(self) -> float:

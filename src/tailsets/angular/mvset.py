@@ -122,7 +122,10 @@ class AngularMVSet(BaseEstimator):
 
     def contains_directions(self, directions: Any) -> np.ndarray:
         """Whether each point θ of the sphere is in the set."""
-        directions = new_table(self, directions)
+        # Directions are on no column's scale, so an array of them needs no labels.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "X does not have valid feature names")
+            directions = new_table(self, directions)
         if (directions < 0).any() or not directions.any(axis=1).all():
             raise ValueError("a direction needs a positive coordinate, and cannot have a negative one")
         return self._set.holds(directions)
@@ -141,7 +144,13 @@ class AngularMVSet(BaseEstimator):
     def path(self) -> pd.DataFrame:
         """The set that the rule would take on each grid, with ψ_k and the rule's own penalty."""
         check_is_fitted(self, "k_")
-        return reports.path(self._problem, self._rule, self._extremes, self._margins.quota, self._set)
+        V, chosen, quota = self._extremes, self._set, self._margins.quota
+        grids = [] if self._rule == "fixed" else histograms(V, quota)
+        others = [self._problem.candidate(grid, self._rule) for grid in grids if grid.J != chosen.J]
+        smooth = self._problem.level_set(V) if self._rule == "auto" and self.ranking_ == "counts" else None
+        sets = sorted([chosen, *others, *([smooth] if smooth else [])], key=lambda each: each.J)
+        table = pd.DataFrame(reports.path(self._problem, sets, V.shape[1]))
+        return table.assign(chosen=table.J == chosen.J)
 
     def cells(self) -> pd.DataFrame:
         """The cells that hold training extremes, the fullest first, and whether each is in the set."""
@@ -157,12 +166,15 @@ class AngularMVSet(BaseEstimator):
         if k is None:
             around = (round(self.k_ * 2 ** (step / 2)) for step in range(-4, 5))
             k = sorted({self.k_, *(size for size in around if 0 < size <= n / 2)})
-        fits = []
+        rows = []
         for size in k:
             # The table says which are vacuous.
-            with warnings.catch_warnings(action="ignore", category=VacuousRuleWarning), suppress(NoExtremesError):
-                fits.append(clone(self).set_params(k=size).fit(X))
-        return reports.stability(fits)
+            with (
+                warnings.catch_warnings(action="ignore", category=VacuousRuleWarning),
+                suppress(NoExtremesError),
+            ):
+                rows.append(reports.summary(clone(self).set_params(k=size).fit(X)))
+        return pd.DataFrame(rows, columns=reports.SUMMARY)
 
     def together(self, X: Any = None) -> pd.DataFrame:
         """Each group of columns that is large (θ ≥ ½) in some training extreme, or in some extreme of `X`."""

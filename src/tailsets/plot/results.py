@@ -1,0 +1,28 @@
+"""Which picture each kind of result gets."""
+
+from collections.abc import Callable
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from tailsets.angular import AngularMVSet
+from tailsets.plot.directions import draw_region
+from tailsets.printing import listed
+
+# Each function takes the axes and the result.
+PICTURES: dict[type, Callable[[Axes, Any], None]] = {AngularMVSet: draw_region}
+
+
+def drawn(result: object, ax: Axes | None) -> Axes:
+    draw = next((PICTURES[kind] for kind in type(result).__mro__ if kind in PICTURES), None)
+    if draw is None:
+        kinds = listed(kind.__name__ for kind in PICTURES)
+        raise TypeError(f"plot has no picture of a {type(result).__name__}; it draws {kinds}")
+    if ax is None:
+        from matplotlib import pyplot  # Given axes need no backend.
+
+        ax = pyplot.figure(layout="constrained").add_subplot()
+    elif not isinstance(ax, Axes):
+        raise TypeError(f"ax must be one matplotlib Axes or None, not a {type(ax).__name__}")
+    draw(ax, result)
+    return ax
