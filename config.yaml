@@ -137,12 +137,11 @@ extremes:
   volumes:
     - name: logistic-0.3
       dependence: 0.3
-      d: [2, 4, 6, 10, 14, 20]
+      d: [2, 4, 7, 12, 20]
       k: 300
       runs: 4
       reference: 20000
-    - {name: logistic-0.7, dependence: 0.7, d: [2, 4, 6, 10, 14, 20], runs: 4}
-    - {name: multimodal, dependence: 0.2, modes: 3, d: [2, 4, 6, 10, 14, 20], runs: 4}
+    - {name: logistic-0.7, dependence: 0.7, d: [2, 4, 7, 12, 20], runs: 4}
 
   # Proposition 1: the worst deviation beside its bound, with known and with estimated margins.
   deviations:

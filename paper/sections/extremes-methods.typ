@@ -24,7 +24,7 @@ and greatest, with a second regression for its scale. The shape of the noise is 
 To follow ties, a share of each column's law is its histogram; we try three shares. Each of the $N$ extremes gets the probability that its cell would have without it,
 by leverages for the regressions and by five folds for the shape. The set is the cells at or above the $ceil(alpha (N + 1))$-th largest of these.
 Its volume comes from importance sampling under the model, to a standard error of about 3%. The default takes this set if it is smaller
-than that of cross-validation even when it holds a standard error more mass, and that of cross-validation otherwise.
+than that of cross-validation even when it holds 1.5 standard errors more mass, and that of cross-validation otherwise.
 
 #given("rule-models")[
   We measure risks on the logistic model with dependence $beta$, and on maxima of its rescaled copies, which have several

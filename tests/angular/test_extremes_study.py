@@ -18,7 +18,7 @@ from workflow.config import Config
 from workflow.experiments import extremes
 from workflow.extremes.deviations import worst_deviations
 from workflow.extremes.logistic import Logistic
-from workflow.extremes.rules import Truth
+from workflow.extremes.truth import Truth
 
 REPOSITORY = Path(__file__).parents[2]
 MODELS = [(2, 0.3, 1), (3, 0.6, 1), (3, 0.2, 3)]
@@ -81,7 +81,16 @@ def test_the_default_rule_halves_the_risk_of_rule_5():
     means = tables_of(models=models)("selection").groupby(["rule", "k"])[["risk", "mass"]].mean()
     assert means.risk["cv", 5000] <= means.risk["penalty", 5000] / 2
     assert means.risk["hindsight", 1000] <= means.risk["cv", 1000] < means.risk["penalty", 1000]
-    assert (means.mass["cv"] >= 0.8 - 0.015).all()
+    assert (means.mass[["auto", "cv"]] >= 0.8 - 0.015).all()
+    assert means.risk["auto"].mean() <= means.risk["cv"].mean()
+
+
+def test_the_default_stays_near_the_least_volume_as_the_columns_grow():
+    rows = tables_of(volumes={"name": "m", "d": [3, 10], "runs": 3})("volumes").set_index(["rule", "d"])
+    default = rows.loc["auto"]
+    assert (default.volume / default.least_volume).between(0.8, 3).all()
+    assert (default.mass - 0.8).abs().max() < 0.04
+    assert rows.volume["cv", 10] > 10 * default.volume[10]
 
 
 def test_one_more_k_leaves_the_other_rows_alone():

@@ -93,14 +93,23 @@ def test_a_vacuous_rule_says_so():
     with pytest.warns(VacuousRuleWarning, match="J='penalty' is vacuous at k = 50 and d = 5"):
         assert ts.AngularMVSet(J="penalty").fit(X).J_ == 1
     with pytest.warns(VacuousRuleWarning, match="too few"):
-        whole = ts.AngularMVSet(k=5).fit(wide := logistic(25, 60))
+        whole = ts.AngularMVSet(k=5, J="cv").fit(wide := logistic(25, 60))
     assert (whole.J_, whole.volume_, whole.mass_, whole.training_mass_) == (1, 1, 1, 1)
     assert whole.contains(1 + 1e9 * np.eye(60)).all()
     assert whole.contains(wide).all()
 
 
 @pytest.mark.parametrize(
-    ("d", "k", "J"), [(2, 100, "cv"), (3, 100, "cv"), (3, 500, "cv"), (3, 100, 10), (8, 100, 1)]
+    ("d", "k", "J"),
+    [
+        (2, 100, "auto"),
+        (3, 100, "auto"),
+        (2, 100, "cv"),
+        (3, 100, "cv"),
+        (3, 500, "cv"),
+        (3, 100, 10),
+        (8, 100, 1),
+    ],
 )
 def test_mass_is_what_new_extremes_see(d, k, J):
     new = logistic(150_000, d, seed=1000, dependence=0.6)
@@ -110,7 +119,7 @@ def test_mass_is_what_new_extremes_see(d, k, J):
         stated.append(region.mass_)
         seen.append(region.contains(new[region.is_extreme(new)]).mean())
     assert np.mean(stated) == pytest.approx(np.mean(seen), abs=0.025)
-    assert J != "cv" or np.mean(seen) >= 0.8 - 0.015
+    assert J not in ("auto", "cv") or np.mean(seen) >= 0.8 - 0.015
 
 
 def test_only_the_order_within_each_column_matters():
@@ -136,7 +145,7 @@ def test_the_mass_volume_curve_passes_through_the_set():
 
 
 @ignore_vacuous
-@pytest.mark.parametrize("J", [10_000, "cv", "calibrated", "penalty", "srm"])
+@pytest.mark.parametrize("J", [10_000, "auto", "cv", "calibrated", "penalty", "srm"])
 def test_a_hundred_columns(J):
     X = logistic(3000, 100)
     region = ts.AngularMVSet(J=J).fit(X)

@@ -49,10 +49,10 @@ def _runs(samples: Iterable[np.ndarray], problem: Problem, truth: Truth, picture
         grids = list(histograms(directions))
         for rule in RULES:
             choice = problem.choose(directions, grids, rule)
-            outcomes[rule].append(_outcome(choice.best, problem, truth, vacuous=bool(choice.vacuous)))
+            outcomes[rule].append(_outcome(choice.best, problem, truth, run, vacuous=bool(choice.vacuous)))
         offered = (problem.candidate(grid, rule) for grid in grids for rule in ("fixed", "cv"))
         best = min(offered, key=lambda each: sum(truth.errors(each.volume, truth.mass(each), problem.alpha)))
-        outcomes["hindsight"].append(_outcome(best, problem, truth, vacuous=False))
+        outcomes["hindsight"].append(_outcome(best, problem, truth, run, vacuous=False))
         coarse = [grid for grid in grids if grid.J <= shapes.FINEST_TABULATED]
         paths = (
             reports.path(problem, [problem.candidate(grid, rule) for grid in coarse], truth.model.d)
@@ -80,9 +80,9 @@ def _runs(samples: Iterable[np.ndarray], problem: Problem, truth: Truth, picture
 
 
 def _outcome(
-    candidate: Candidate | LevelSet, problem: Problem, truth: Truth, vacuous: bool
+    candidate: Candidate | LevelSet, problem: Problem, truth: Truth, run: int, vacuous: bool
 ) -> dict[str, float]:
-    mass = truth.mass(candidate)
+    mass = truth.share(candidate.holds, run) if isinstance(candidate, LevelSet) else truth.mass(candidate)
     excess, missing = truth.errors(candidate.volume, mass, problem.alpha)
     return {
         "J": candidate.J,

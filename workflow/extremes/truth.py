@@ -9,7 +9,6 @@ from scipy import stats
 
 from tailsets.angular import AngularMVSet
 from tailsets.angular.grid import Histogram, cells_to_reach, log_cell_count
-from tailsets.angular.level_set import LevelSet
 from tailsets.angular.resolution import RESOLUTIONS, Candidate
 from workflow.extremes.logistic import Logistic
 
@@ -32,12 +31,12 @@ class Truth:
     def least_volume(self, alpha: float) -> float:
         return float(self._volumes[math.ceil(alpha * len(self._volumes)) - 1])
 
-    def share(self, holds: Callable[[np.ndarray], np.ndarray]) -> float:
-        return float(holds(self._directions[:MOST_TESTED]).mean())
+    def share(self, holds: Callable[[np.ndarray], np.ndarray], run: int) -> float:
+        """Runs take parts of the reference sample in turn, so that they do not share one part's error."""
+        parts = math.ceil(len(self._directions) / MOST_TESTED)
+        return float(holds(self._directions[run % parts :: parts]).mean())
 
-    def mass(self, candidate: Candidate | LevelSet) -> float:
-        if isinstance(candidate, LevelSet):
-            return self.share(candidate.holds)
+    def mass(self, candidate: Candidate) -> float:
         return float(self._histogram(candidate.J).count(candidate.keys).sum() / len(self._directions))
 
     def errors(self, volume: float, mass: float, alpha: float) -> tuple[float, float]:

@@ -23,11 +23,11 @@ def _rows(job: Settings) -> Rows:
         model, law = Logistic(d, job["dependence"], job["modes"]), (d, job["dependence"], job["modes"])
         truth = Truth(model, job["reference"], stream(job["seed"], "reference", *law))
         outcomes, rng = defaultdict(list), stream(job["seed"], "volumes", *law, job["k"])
-        for _ in range(job["runs"]):
+        for run in range(job["runs"]):
             directions = model.directions(round(job["k"] * model.total_mass), rng)
             for rule in RULES:
                 region = fitted(directions, job["alpha"], job["k"], rule, job["delta"])
-                mass, by_model = truth.share(region.contains_directions), region.ranking_ == "model"
+                mass, by_model = truth.share(region.contains_directions, run), region.ranking_ == "model"
                 outcomes[rule].append(
                     {"J": region.J_, "volume": region.volume_, "mass": mass, "by_model": by_model}
                 )

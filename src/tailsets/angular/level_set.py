@@ -16,6 +16,7 @@ MOST_COLUMNS = 500
 ROWS_PER_COLUMN = 600
 MOST_ROWS = 30_000
 ROUGHNESSES = (0.001, 0.4, 0.95)
+CAUTION = 1.5
 # Beyond this, a few draws carry the estimate, and its error is itself in doubt.
 GREATEST_ERROR = 0.15
 CURVE_MASSES = (*(np.arange(1, 20) / 20).tolist(), 0.99)
@@ -89,7 +90,7 @@ def smallest_level_set(V: np.ndarray, mass: float, rival: float = math.inf) -> L
     """The set for the extremes `V`, if it can be vouched for and is clearly below the log-volume `rival`.
 
     The smallest of several sets is in part the one whose mass is most overrated. So a set replaces another
-    only if it is still the smaller when it holds a standard error more.
+    only if it is still the smaller when it holds `CAUTION` standard errors more.
     """
     n, d = V.shape
     if not (2 <= d <= MOST_COLUMNS and 0 < _rows_to_hold(mass, n) <= n):
@@ -98,7 +99,7 @@ def smallest_level_set(V: np.ndarray, mass: float, rival: float = math.inf) -> L
     # Keys know nothing of the order of the rows, but keep the rows of a cell together: step through them.
     learns = np.zeros(n, dtype=bool)
     learns[np.arange(fitted) * n // fitted] = True
-    fit, cautious = fit_chain(V[learns]), mass + math.sqrt(mass * (1 - mass) / n)
+    fit, cautious = fit_chain(V[learns]), mass + CAUTION * math.sqrt(mass * (1 - mass) / n)
 
     def trial(roughness: float, asked: float) -> float:
         chain, left_out = fit.mixed(roughness)

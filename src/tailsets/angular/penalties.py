@@ -26,6 +26,7 @@ def angular_penalty(k: int, d: int, J: int, delta: float = 0.05) -> float:
     return psi(k, d, checks.whole("J", J, 1, MAX_J), math.log(checks.fraction("delta", delta)))
 
 
+@lru_cache(maxsize=4096)
 def psi(k: int, d: int, J: int, log_delta: float) -> float:
     """ψ_k from ln δ, since rule (6) takes it at 2^(−J)·δ."""
     with np.errstate(over="ignore"):

@@ -31,7 +31,7 @@ def draw_region(axes: Axes, region: AngularMVSet) -> None:
     else:
         _draw_extremes(axes, names, directions, region.contains_directions(directions))
     volume = format_probability(region.log_volume_)
-    axes.set_title(f"{volume} of the sphere holds {percent(region.mass_)} of the extremes")
+    axes.set_title(f"{volume} of the sphere holds {percent(region.mass_)} of new extremes")
 
 
 def draw_sphere(
