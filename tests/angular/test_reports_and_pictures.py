@@ -94,7 +94,7 @@ def test_any_set_is_drawn_with_its_names_as_text(d, J):
 
 
 def test_what_cannot_be_drawn_is_named():
-    with pytest.raises(TypeError, match="no picture of a list; it draws .*AngularMVSet"):
+    with pytest.raises(TypeError, match=r"no picture of a list; it draws .*AngularMVSet"):
         ts.plot([1, 2])
     with pytest.raises(NotFittedError):
         ts.plot(ts.AngularMVSet(), Figure().add_subplot())
