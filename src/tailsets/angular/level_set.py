@@ -101,17 +101,19 @@ def smallest_level_set(V: np.ndarray, mass: float, rival: float = math.inf) -> L
     learns[np.arange(fitted) * n // fitted] = True
     fit, cautious = fit_chain(V[learns]), mass + CAUTION * math.sqrt(mass * (1 - mass) / n)
 
-    def trial(roughness: float, asked: float) -> float:
+    def trial(roughness: float, asked: float) -> LevelSet:
         chain, left_out = fit.mixed(roughness)
         scores = np.sort(left_out)
-        rough = LevelSet(chain, scores, scores, min(asked, fitted / (fitted + 1))).simulation.rough
-        return rough.log_volume + rough.error
+        return LevelSet(chain, scores, scores, min(asked, fitted / (fitted + 1)))
 
-    raised = {roughness: trial(roughness, cautious) for roughness in ROUGHNESSES}
+    trials = {roughness: trial(roughness, cautious) for roughness in ROUGHNESSES}
+    # A set has at most e^(−level) cells, so only one with a level about as high is worth measuring.
+    least_level = trials[ROUGHNESSES[0]].level - 0.1
+    raised = {key: each.simulation.rough for key, each in trials.items() if each.level >= least_level}
     best = min(raised, key=raised.__getitem__)
     if raised[best] >= rival:
         return None
-    if best != ROUGHNESSES[0] and raised[best] >= trial(ROUGHNESSES[0], mass):
+    if best != ROUGHNESSES[0] and raised[best] >= trial(ROUGHNESSES[0], mass).simulation.rough:
         best = ROUGHNESSES[0]
     chain, left_out = fit.mixed(best)
     scores = chain.log_probability(*cells_of(V))

@@ -49,9 +49,9 @@ class Volume:
     level: float
 
     @property
-    def rough(self) -> Estimate:
-        """From the last pilot."""
-        return self._pilot[1]
+    def rough(self) -> float:
+        """The last pilot's log-volume, raised by its standard error."""
+        return sum(self._pilot[1])
 
     @cached_property
     def measured(self) -> Estimate:
