@@ -16,6 +16,7 @@ The tables and figures below come from the files in `results/tables/`, which hol
   A sample of $n$ points gives each set of a family a share, which differs from the set's true mass. The tail $rho$ is the probability
   that the worst such difference exceeds $epsilon$. It falls like $e^(-n H)$, where the rate $H$ is that of the sets which deviate most easily.
   The factor before that is fitted as $K (n epsilon^2)^(V - 1)$, and $V$ is called the effective dimension.
+  Where the sets have a bound on their mass, it is written $q$.
 
   #exhibit("fits")
   #exhibit("tails")
@@ -29,6 +30,7 @@ The tables and figures below come from the files in `results/tables/`, which hol
   A row is extreme if it has one of the $k$ largest values of a column, and its direction $theta$ is its ranks on the Pareto scale over the
   largest of them. The sphere of directions is cut into cells, $J$ to a side, and the set is the fewest cells that hold a given share of the
   extremes. Rules (5) and (6) are the choices of $J$ by Thomas, Clémençon, Gramfort and Sabourin (2017).
+  They add to the volume a penalty $psi_k$, which bounds the error in mass, and so prefer coarse grids.
 
   #include "sections/data-sets.typ"
 ]

@@ -7,10 +7,12 @@ from pkgutil import resolve_name
 from tailsets.printing import listed, plus_minus, rounded, shortened, within
 from tailsets.study import verdict
 from tailsets.study.plan import Plan, Step
+from tailsets.study.sizes import LEAST_CELLS
 from tailsets.study.stamps import EDITED
 from tailsets.study.tables import read_table
 from workflow import views
 from workflow.columns import APPROACH
+from workflow.config import Config
 
 MOST_FITS = 15
 MOST_LINES = 6
@@ -19,17 +21,23 @@ MOST_LINES = 6
 class Summary:
     """Made as a run starts, to note what was there before it."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+    def __init__(self, config: Config, plan: Plan) -> None:
+        self._config, self._plan = config, plan
         self._tables = [step for step in plan.named if step.path.parent.name == "tables"]
         self._before = {step.path: step.path.read_bytes() for step in self._tables if step.path.is_file()}
         self._written = {path: path.stat().st_mtime_ns for path in self._before}
         self._kept = self._edited_copies()
 
     def lines(self) -> Iterator[str]:
-        for step in self._tables:
-            if step.path.name == "dimensions.csv" and step.is_current:
-                yield from _fits(step.path)
+        tables = {step.path.stem: step.path for step in self._tables if step.is_current}
+        if "dimensions" in tables:
+            yield from _fits(tables["dimensions"])
+            if few := [
+                one.name for one in self._config.experiments if one.windows is None and not one.has_fit
+            ]:
+                yield f"No fit for {listed(few)}: a fit takes {LEAST_CELLS} sample sizes."
+        if "selection" in tables:
+            yield from _columns_used(tables["selection"])[:MOST_LINES]
         yield from self._verdict()
         if copies := sorted(self._edited_copies() - self._kept):
             yield f"Files that did not match their stamps were rebuilt, and kept as {listed(copies, 3)}."
@@ -44,7 +52,7 @@ class Summary:
             committed = verdict.committed(step.path)
             if (before := committed or self._before.get(step.path)) is not None:
                 changes += verdict.compare(resolve_name(step.job.function), before, step.path)
-                against.add("the last commit" if committed else "the previous run")
+                against.add("the last commit" if committed else "the files as they were")
                 judged += 1
         if judged:
             word, rows = verdict.verdict(changes)
@@ -78,6 +86,11 @@ def _fits(path: Path) -> Iterator[str]:
         yield "Fits in the farthest window, with 95% half-widths for the simulation error:"
     yield from _first(lines, MOST_FITS, f"in {path}")
     yield from _first(warnings, MOST_LINES, "warnings")
+
+
+def _columns_used(path: Path) -> list[str]:
+    own = read_table(path).query("source == 'data' and bundled.isna()").drop_duplicates("data")
+    return [f"Columns of {fit.data}: {shortened(fit.columns, 200)}" for fit in views.rows(own)]
 
 
 def _first(lines: Sequence[str], most: int, rest: str) -> Iterator[str]:

@@ -24,8 +24,17 @@ MOST_FAILURES = 5
 # The pace of the last ten minutes gives the time left.
 PACE_SECONDS = 600
 _CHATTER = (LogEvent.WORKFLOW_STARTED, LogEvent.RESOURCES_INFO)
-# Snakemake's words on a failed job, which hold its whole order and not the cause.
-_ABOUT_A_FAILURE = ("CalledProcessError", "Cannot restore", "Restored previous", "Job failed, going on")
+# Notes on the set-up, and words on a failed job that hold its whole order but not the cause.
+_NO_NEWS = (
+    "Assuming unrestricted",
+    "Using shell",
+    "Conda environments: ignored",
+    "CalledProcessError",
+    "Cannot restore",
+    "Restored previous",
+    "Exiting because a job",
+    "At least one job did not",
+)
 
 
 class LogHandler(LogHandlerBase):
@@ -54,6 +63,10 @@ class LogHandler(LogHandlerBase):
         elif hasattr(record, "for_the_user"):
             self._stop_bar()
             self._say(record.getMessage())
+        elif "MissingRuleException" in record.getMessage():
+            missing = record.getMessage().partition("No rule to produce ")[2].partition(" (if you")[0]
+            self._say(f"Error: the study has no {missing}. Ask for a stage, such as `figures`, or for the")
+            self._say("whole path of a file that the config gives, such as paper/figures/growth.svg.")
         elif self._matters(record, event):
             self._say(self.format(record))
 
@@ -62,11 +75,12 @@ class LogHandler(LogHandlerBase):
         super().close()
 
     def _matters(self, record: logging.LogRecord, event: LogEvent | None) -> bool:
-        if self._started is None:
-            return event not in _CHATTER
-        if record.levelno >= logging.WARNING:
-            return not any(words in record.getMessage() for words in _ABOUT_A_FAILURE)
-        return event == LogEvent.SHELLCMD or "on user request" in record.getMessage()
+        message = record.getMessage()
+        if event in _CHATTER or any(words in message for words in _NO_NEWS):
+            return False
+        if self._started is None or record.levelno >= logging.WARNING:
+            return True
+        return event == LogEvent.SHELLCMD or "on user request" in message
 
     def _start(self, jobs: int) -> None:
         self._started = time.monotonic()
@@ -103,7 +117,7 @@ class LogHandler(LogHandlerBase):
             self._failed.add(log)
             if len(self._failed) <= MOST_FAILURES:
                 lines = Path(log).read_text("utf-8", "replace").splitlines() if Path(log).is_file() else []
-                cause = lines[-1] if lines and lines[-1].startswith("Error:") else "Error: a job was stopped"
+                cause = lines[-1] if lines and lines[-1].startswith("Error:") else "A job was stopped"
                 self._say(f"{cause}\n  in {rule}; see {log}")
             elif len(self._failed) == MOST_FAILURES + 1:
                 self._say("More jobs have failed: see the full log.")

@@ -59,6 +59,8 @@ def within(text: str, rel_half_width: float, places: int = 0) -> str:
 
 
 def _rounded_up(value: float, places: int) -> str:
+    if math.isinf(value):
+        return "∞"
     return fixed(math.ceil(round(value * 10**places, 6)) / 10**places, places)
 
 

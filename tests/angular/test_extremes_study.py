@@ -114,6 +114,17 @@ def test_a_users_file_gets_the_librarys_sets_and_its_planted_pair(tmp_path):
     assert (pairs.low > pairs.shuffled_share).all()
 
 
+def test_rows_with_gaps_are_an_error_or_are_left_out(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), columns=["a", "b"])
+    frame.loc[7, "b"] = np.nan
+    frame.to_csv(tmp_path / "own.csv", index=False)
+    with pytest.raises(ValueError, match=r"line 9.*skip_missing: true"):
+        tables_of(data=str(tmp_path / "own.csv"))
+    assert set(tables_of(data={"file": str(tmp_path / "own.csv"), "skip_missing": True})("selection").n) == {
+        299
+    }
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -92,6 +92,15 @@ def test_the_report_shows_the_results_and_none_of_our_claims(tracked, tmp_path):
     assert not re.search(r"Vayatis|\b[Ww]e\b|\b[Oo]ur\b|contradict|verdict", text)
 
 
+def test_the_report_shows_a_cell_without_a_hit(tracked, tmp_path):
+    tables = only(tracked, "families-finite")
+    tables["tails"] = tables["tails"].assign(
+        log_p=-math.inf, rel_error=math.inf, reliable=False, problem="none"
+    )
+    tables["dimensions"] = tables["dimensions"].assign(V=math.nan)
+    assert "no hit" in text_of(tables, tmp_path, "report")
+
+
 def test_last_bits_in_the_tables_change_no_byte_of_a_figure(tracked, tmp_path):
     tables = only(tracked, "families-finite", "coverage", "union")
     nudged = {name: table.copy() for name, table in tables.items()}

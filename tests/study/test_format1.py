@@ -48,7 +48,7 @@ def test_the_config_gives_our_paper_and_its_old_results_are_the_studys_to_replac
     assert config.writes_our_paper
     plan = planning.plan(config)
     for _ in ("before", "after"):
-        plan.check_ownership()
+        assert plan.in_the_way(plan.named) == {}
         outdated = {step.path.name for step in plan.named if step.is_outdated}
         assert outdated == {"traces.csv", "growth.svg", "findings.json", "paper.pdf"}
         format1.migrate(stored)

@@ -86,6 +86,21 @@ def test_snakemake_prints_the_key_and_no_traceback(fresh):
     assert not fresh.output.exists()
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("experiments:\n  - name: a\n    n: 1\n    n: 2\n", "line 4: the key 'n' is given twice"),
+        ("experiments:\n  - name: a\n   side: both\n", "line 3: "),
+        ("# nothing\n", "should hold keys"),
+    ],
+)
+def test_a_slip_in_the_yaml_is_named_by_its_line(fresh, text, message):
+    (fresh.folder / "config.yaml").write_text(text)
+    printed = fresh.run(fails=True)
+    assert message in printed
+    assert "Snakefile" not in printed
+
+
 def test_the_large_config_is_valid_and_keeps_out_of_the_tracked_results(monkeypatch):
     monkeypatch.chdir(REPOSITORY)
     default, large = (

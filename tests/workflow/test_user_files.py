@@ -3,7 +3,6 @@
 import subprocess
 import sys
 
-import pytest
 import yaml
 from harness import REPOSITORY
 from snakemake.utils import update_config
@@ -61,8 +60,7 @@ def test_every_file_with_a_fixed_name_is_guarded(reference, tmp_path, monkeypatc
     assert len(fixed) > 50
     for name in fixed:
         put(tmp_path, [name])
-        with pytest.raises(ValueError, match=f"would replace .*{name}, which it did not write"):
-            plan.check_ownership()
+        assert list(plan.in_the_way(plan.named).values()) == [tmp_path / name]
         (tmp_path / name).unlink()
 
 
@@ -70,7 +68,10 @@ def test_a_users_own_paper_stops_the_run_before_any_job(fresh):
     put(fresh.output, ["paper/paper.pdf"])
     printed = fresh.run(fails=True)
     assert "would replace build/quick/paper/paper.pdf" in printed
+    assert "Traceback" not in printed
+    fresh.run("--delete-all-output", fails=True)
     assert files_in(fresh.output) == {"paper/paper.pdf"}
+    assert "simulate_cell" in fresh.planned("figures")
 
 
 def test_a_changed_notebook_is_kept_when_it_is_rebuilt(finished):

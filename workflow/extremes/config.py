@@ -77,6 +77,7 @@ class DataSet(Section):
     file: ExistingFile | None = None
     columns: Several[str] | None = None
     exclude: Several[str] = []
+    skip_missing: bool = False
     tail: Literal["upper", "lower"] = "upper"
     k: Count | None = None
 

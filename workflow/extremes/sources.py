@@ -25,7 +25,11 @@ def load(entry: dict[str, Any]) -> tuple[list[str], np.ndarray]:
         print(note)
     if len(names) > MAX_COLUMNS:
         raise table.error(f"has {len(names):,} columns of numbers, and the study takes {MAX_COLUMNS:,}")
-    return names, table.numbers(names) * (1 if entry["tail"] == "upper" else -1)
+    values = table.numbers(names, allow_missing=True)
+    if (fault := table.missing(names, values)) and not entry["skip_missing"]:
+        raise ValueError(f"{fault}; fill in the gaps, or leave such rows out with `skip_missing: true`")
+    complete = values[~np.isnan(values).any(axis=1)]
+    return names, complete if entry["tail"] == "upper" else -complete
 
 
 def _bundled_table(name: str) -> Table:

@@ -12,6 +12,10 @@ from workflow.views import Tables
 
 EXPLICIT = {"union": "(1)", "critical": "(2)", "vc": "VC"}
 UNKNOWN_CONSTANT = {"theorem": "(3)", "conjecture": "(4)", "talagrand": "Talagrand"}
+KEY = (
+    " (1) is the union bound, (2) the same over the critical sets, (3) K n^(5V + 21) exp(−nH) and "
+    "(4) K (nε²)^(V − ½) exp(−nH), with V the VC dimension."
+)
 
 
 @table("bound-gaps", "bounds", "dimensions", "tails", when=wanted.bound_gaps)
@@ -24,7 +28,7 @@ def gaps(tables: Tables) -> Exhibit | None:
         "Bounds against the measured tail ρ. Gap: log₁₀(bound/ρ) at the nε² given, for the bounds with "
         "explicit constants. Slope: that of ln(bound/ρ) against ln(nε²) over the farthest window, for "
         "the forms whose constant is unknown; a sharp form has slope 0, and a negative one could be no "
-        "bound. The interval is the same for the three slopes of a row.",
+        "bound. The interval is the same for the three slopes of a row." + KEY,
     )
 
 
@@ -76,5 +80,5 @@ def against_the_tail(tables: Tables) -> Exhibit | None:
         drawing,
         "Orders of magnitude between each bound and the measured tail, on a scale that is linear below 1 "
         "and logarithmic above. Open markers have their unknown constant set to 1, so only their trend has "
-        "meaning. A relative error of 10% in the tail is 0.04 here, and is not drawn.",
+        "meaning. A relative error of 10% in the tail is 0.04 here, and is not drawn." + KEY,
     )

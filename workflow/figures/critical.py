@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.path import Path
 
-from tailsets.plot.style import COLOURS, cut_short, panels
+from tailsets.plot.style import COLOURS, panels
 from tailsets.printing import fixed, rounded
 from workflow import views
 from workflow.exhibits import Exhibit, figure
@@ -25,9 +25,11 @@ def critical_sets(tables: Tables) -> Exhibit | None:
     manifolds = [
         views.groups(sets, ["eps"])[-1] for sets in views.groups(drawable, ["family", "max_mass", "side"])
     ]
-    # Of the many bounds on mass that Table 1 gives the half-lines, show those that other families have.
-    masses = {1, *drawable.max_mass[drawable.family != "half-lines"]}
-    manifolds = [sets for sets in manifolds if sets.max_mass.iloc[0] in masses] or manifolds
+    total = len(manifolds)
+    if total > MOST_MANIFOLDS:
+        # Of the many bounds on mass that Table 1 gives the half-lines, show those that other families have.
+        masses = {1, *drawable.max_mass[drawable.family != "half-lines"]}
+        manifolds = [sets for sets in manifolds if sets.max_mass.iloc[0] in masses] or manifolds
     if not manifolds:
         return None
     manifolds.sort(key=lambda sets: _place(sets.iloc[0]))
@@ -42,7 +44,7 @@ def critical_sets(tables: Tables) -> Exhibit | None:
         drawing,
         "Critical sets, shaded, in the unit interval (drawn as a strip) or the unit square. Each panel gives "
         "the critical mass p and the dimension m of the manifold, and shows members spread over it."
-        + cut_short(len(manifolds), MOST_MANIFOLDS),
+        + (f" {len(shown)} of {total} cases are shown." if len(shown) < total else ""),
     )
 
 
@@ -64,7 +66,7 @@ def _draw(axes: Axes, sets: pd.DataFrame) -> None:
             for x0, x1, y0, y1 in json.loads(boxes)
         ]
         axes.add_artist(PathPatch(Path.make_compound_path(*tiles), facecolor=COLOURS[2], linewidth=0))
-        axes.add_artist(Rectangle((left, 0), 1, height, fill=False, linewidth=0.5))
+        axes.add_artist(Rectangle((left, 0), 1, height, fill=False, edgecolor=COLOURS[0], linewidth=0.5))
     axes.set(xlim=(-0.05, PITCH * MOST_SETS), ylim=(-0.05, height + 0.05), aspect="equal", anchor="NW")
     axes.set_axis_off()
     axes.set_title(

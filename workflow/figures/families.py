@@ -13,6 +13,7 @@ from tailsets.plot.style import (
     GUIDE,
     MOST_LINES,
     MOST_PANELS,
+    at_least_twofold,
     cut_short,
     panels,
     plain,
@@ -137,6 +138,7 @@ def _draw_growth(tables: Tables, axes: Axes, fits: pd.DataFrame) -> None:
         predicted = last.scaled * (cells.n_eps2 / last.n_eps2) ** (first.V_conjecture - 1)
         axes.plot(cells.n_eps2, predicted, label="slope of the rule", **GUIDE)
     axes.set(xscale="log", yscale="log", ylabel="ρ exp(nH)")
+    at_least_twofold(axes)
 
 
 @figure("traces", "traces")

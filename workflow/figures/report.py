@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from tailsets.plot.style import MOST_LINES, cut_short, panels, plain, series, shared_legend
+from tailsets.plot.style import MOST_LINES, at_least_twofold, cut_short, panels, plain, series, shared_legend
 from tailsets.printing import fixed, format_probability, plus_minus, rounded, shortened, within
 from workflow import views
 from workflow.columns import APPROACH
@@ -51,6 +51,7 @@ def tails_against_n(tables: Tables) -> Exhibit | None:
         right.errorbar(line.n_eps2, scaled, scaled * line.rel_error, **series(index))
     left.set(xlabel="sample size n", ylabel="log₁₀ ρ")
     right.set(xscale="log", yscale="log", xlabel="nε²", ylabel="ρ exp(nH)")
+    at_least_twofold(right)
     shared_legend(drawing, 2)
     return Exhibit(
         drawing,
@@ -66,7 +67,9 @@ def cells(tables: Tables) -> Exhibit:
         {
             **_about(cell),
             "n": fixed(cell.n, 0),
-            "ρ": within(format_probability(cell.log_p), cell.rel_error),
+            "ρ": "no hit"
+            if np.isinf(cell.rel_error)
+            else within(format_probability(cell.log_p), cell.rel_error),
             "reliable": "yes" if cell.reliable else "no",
         }
         for cell in views.rows(found.head(MOST_ROWS))

@@ -28,9 +28,9 @@ try:
     CONFIG = Config.checked(config)
     PLAN = planning.plan(CONFIG)
     # A cluster's job reads the rules again, only to run the one step that it was sent for.
-    if workflow.is_main_process:
-        PLAN.check_ownership()
-    OUTDATED = {step.path for step in PLAN.named if workflow.is_main_process and step.is_outdated}
+    CHECKED = PLAN.named if workflow.is_main_process else []
+    OUTDATED = {step.path for step in CHECKED if step.is_outdated}
+    THEIRS = PLAN.in_the_way(CHECKED)
 except ValueError as error:
     sys.exit(f"Error: {error}")
 
@@ -54,7 +54,7 @@ onstart:
         logger.warning(f"{PLAN.results} cannot be locked on this file system: start no second run in it.")
     format1.migrate(PLAN.output)
     PLAN.retire_dropped()
-    SUMMARY = Summary(PLAN)
+    SUMMARY = Summary(CONFIG, PLAN)
 
 
 onsuccess:
@@ -66,6 +66,12 @@ onerror:
 
 
 def inputs(step):
+    # Snakemake asks this only of the steps that the targets need.
+    if theirs := THEIRS.get(step.path):
+        sys.exit(
+            f"Error: the study would replace {theirs}, which it did not write. "
+            "Move it away, or give the config another `output`."
+        )
     earlier = [str(source.path) for sources in step.inputs.values() for source in sources]
     return [*earlier, os.path.relpath(NEWER.name)] if step.path in OUTDATED else earlier
 

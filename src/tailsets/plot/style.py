@@ -93,6 +93,13 @@ def series(index: int, **overrides: Any) -> dict[str, Any]:
     }
 
 
+def at_least_twofold(axes: Axes) -> None:
+    """Widen a narrow logarithmic y axis, on which a flat line would look steep."""
+    low, high = axes.get_ylim()
+    if high < 2 * low:
+        axes.set_ylim(math.sqrt(low * high / 2), math.sqrt(low * high * 2))
+
+
 def cut_short(count: int, most: int) -> str:
     """The sentence that ends the caption of a figure with more series than it shows."""
     return f" Only the first {most} of {count} are shown." if count > most else ""

@@ -91,21 +91,16 @@ class Plan:
         }
         return json.dumps(order, default=os.fspath)
 
-    def check_ownership(self) -> None:
-        """Refuse to plan a run that would replace a file which the study did not write."""
-        migrating, theirs = format1.written(self.output), []
-        for step in self.named:
-            if os.path.lexists(step.path) and not (stamp_path(step.path).exists() or step.path in migrating):
-                theirs.append(step.path)
+    def in_the_way(self, steps: Iterable[Step]) -> dict[Path, Path]:
+        """By step, a file that it would replace although the study did not write it."""
+        migrating, theirs = format1.written(self.output), {}
+        for step in steps:
             log = self.log(step.path.parent, step.name)
-            if os.path.lexists(log) and not execution.is_log(log):
-                theirs.append(log)
-        if theirs:
-            more = f" and {len(theirs) - 5} more" if len(theirs) > 5 else ""
-            raise ValueError(
-                f"the study would replace {', '.join(map(str, theirs[:5]))}{more}, which it did not write. "
-                "Move what is yours away, or give the config another `output`."
-            )
+            if os.path.lexists(step.path) and not (stamp_path(step.path).exists() or step.path in migrating):
+                theirs[step.path] = step.path
+            elif os.path.lexists(log) and not execution.is_log(log):
+                theirs[step.path] = log
+        return theirs
 
     def retire_dropped(self) -> None:
         """Remove what earlier configs asked for and this one does not. Another format of a figure stays."""
