@@ -1,113 +1,173 @@
-"""The space in which the detector measures distances: each column's tails, stretched to a common scale."""
+"""Each column on a common scale, and the surprise of each value by itself. Gaps stay NaN throughout."""
 
 import math
 
 import numpy as np
 
-from tailsets.angular.margins import RankMargins
+from tailsets.jit import kernel
 
-# So many tail scales past the training range, growth turns from linear to logarithmic. An exponential
-# tail gets this far with a chance of e⁻¹⁰/n, so beyond it only the order of values matters.
-LINEAR_REACH = 10.0
-# A constant column has no scale but its own size, and takes this share of it for its tails:
-# a change of 1% is then ten tail scales or more, and one of 0.001% is next to nothing.
-CONSTANT_SCALE = 1e-3
-# The share of each tail that the audit of the training rows does not trust: five times the
-# default false-alarm rate, and still so little that the rest has the shape of a tail.
-SUSPECT_SHARE = 0.05
-# Logarithms differ in their last bit between processors. Coordinates are rounded to multiples of this,
-# so that no such bit decides between equally near rows or equally guilty columns.
-PRECISION = 2.0**-30
+# Values past so many times the 95% quantile of a column's deviations are no part of its spread.
+FENCE = 10.0
+# A light or tied tail is taken to fall off as this power, at the most.
+STEEPEST_TAIL = 12.0
+# A tail ends at the value with so many beyond it.
+TAIL_END = 3
+# Fewer values off the median give a column no scale. Any such value then counts the same.
+FEWEST_MOVED = 5
+# Far enough for any use, and near enough for squares to stay finite.
+FARTHEST = 1e100
+# Coordinates are tabulated where |z| + SMALLEST is a float with 5 bits after the point, up to 4 million.
+SMALLEST = 2.0**-10
+SPARE_BITS = 52 - 5
+FIRST_BITS = int(np.float64(SMALLEST).view(np.int64))
+GRID = (FIRST_BITS + (np.arange(1024) << SPARE_BITS)).view(float) - SMALLEST
+# A change of category counts as about two standard deviations do.
+CATEGORY_RADIUS = 8.0
+CATEGORY_AXES = 8
 
 
-class TailCoordinates:
-    """Each value as the sum of three terms, none of which depends on its column's unit or origin.
+class NumberScale:
+    """The columns of numbers. Nothing here depends on a column's unit or origin."""
 
-    - Its logit mid-rank: ln V in the upper tail, and the mirror image in the lower.
-    - Twice the arsinh of its distance from the median, in standard deviations. Ranks alone
-      forget the gaps between values.
-    - Past the training range, the logit of an exponential tail fitted to the √n outermost values.
+    def __init__(self, X: np.ndarray) -> None:
+        n, d = X.shape
+        # Halves, so that no difference overflows. Each column is stretched over its gaps.
+        columns, filled = np.sort(X.T / 2), np.count_nonzero(~np.isnan(X), axis=0)
+        columns = np.take_along_axis(columns, np.arange(n) * filled[:, None] // n, axis=1)
+        columns = np.nan_to_num(columns)
+        self._median = columns[:, n // 2].copy()
+        # In a column that is all but constant, a value's size in deviations is that of one row in so many.
+        self._rarest = max(n / 8, 100)
+        spreads = [self._spread(column) for column in np.abs(columns - self._median[:, None])]
+        self._deviation, self.fence = np.reshape(spreads, (d, 2)).T.copy()
+
+        z = self.standardised(2 * columns.T).T
+        self._tables = _tables(z)
+        tails = np.array([[_tail(side) for side in sides] for sides in (-z, z[:, ::-1])]).reshape(2, d, 2)
+        self._tail_end, self._tail_power = tails[:, :, 0].copy(), tails[:, :, 1].copy()
+        self._surprise_at_end = max(math.log(n / (2 * d * TAIL_END + 1)), 0)
+
+    def standardised(self, X: np.ndarray) -> np.ndarray:
+        """The distance from the median, in standard deviations."""
+        return _standardised(np.ascontiguousarray(X), self._median, self._deviation, math.sqrt(self._rarest))
+
+    def points(self, z: np.ndarray, own: np.ndarray) -> np.ndarray:
+        """The coordinates of `_tables`. `own` marks rows that are among those given, and are left out."""
+        return _interpolated(z, self._tables, np.where(own, 1, 0))
+
+    def surprises(self, z: np.ndarray) -> np.ndarray:
+        """−ln of the chance that some value of a row is so far past the end of its tail; 0 short of it."""
+        return _tail_surprises(z, self._tail_end, self._tail_power, self._surprise_at_end)
+
+    def _spread(self, deviations: np.ndarray) -> tuple[float, float]:
+        """The root mean square within the fence, and the fence in that unit."""
+        moved = deviations[deviations > 0]
+        if len(moved) < np.clip(len(deviations) // 20, 1, FEWEST_MOVED):
+            return 0.0, math.inf
+        unit = np.quantile(moved, 0.95, method="lower")
+        within = np.sort(moved[moved / FENCE <= unit] / unit)
+        # Else the outermost rows would widen their own scale, and look nearer than new rows like them.
+        within = np.minimum(within, within[-TAIL_END:][0])
+        spread = math.sqrt(np.mean(within**2) * max(len(within) / len(deviations), 1 / self._rarest))
+        return unit * spread, FENCE / spread
+
+
+def _tail(falling: np.ndarray) -> tuple[float, float]:
+    """Where a column's tail ends, and the power by which it falls off, from its standardised values.
+
+    Up to √n of them are no part of the tail if the step to them is twice the span of the next √n, in logarithms.
     """
-
-    def __init__(self, margins: RankMargins) -> None:
-        self._margins, n = margins, margins.n
-        # Dividing by a power of two is exact, and keeps every square below finite.
-        self._unit = np.ldexp(0.5, np.frexp(np.maximum(margins.largest(1), -margins.smallest(1)))[1])
-        self._median = self._ends((n + 1) // 2).mean(axis=0)
-        self._variance = self._variance_within(self._ends(1))
-        self._tails = self._fit_tails(skip=0)
-        skip = 1 + int(n * SUSPECT_SHARE)
-        without_record, trimmed = self._fit_tails(skip=1), self._fit_tails(skip)
-        # Beyond a tied tail lie a column's rare categories, which trimming would make look gross.
-        tied = self._excess(skip) == 0
-        self._trimmed_tails = [without_record, np.where(tied, without_record, trimmed)]
-
-    def of_training(self, X: np.ndarray) -> np.ndarray:
-        return self._points(X, self._variance, 0.0, [self._tails])[0]
-
-    def of_new(self, X: np.ndarray) -> list[np.ndarray]:
-        return self._points(X, None, 0.0, [self._tails])
-
-    def of_left_out(self, X: np.ndarray) -> list[np.ndarray]:
-        """Training rows, placed twice: as a new row would be among the n − 1 others, and then as if the
-        outermost values of each column were anomalies, which must not widen its range."""
-        return self._points(X, self._variance, 0.5, self._trimmed_tails)
-
-    def _points(
-        self, X: np.ndarray, variance: np.ndarray | None, own_rank: float, ranges: list[np.ndarray]
-    ) -> list[np.ndarray]:
-        X = np.asfortranarray(X)
-        n, ranks = self._margins.n, self._margins.ranks(X)
-        with np.errstate(over="ignore"):
-            x = np.clip(X / self._unit, -1e150, 1e150)
-        deviation = x - self._median
-        if variance is None:
-            # A new value joins the variance as a training value did, which also serves a constant column.
-            variance = (n * self._variance + deviation**2) / (n + 1)
-        standardised = deviation / np.sqrt(np.maximum(variance, 1e-300))
-        points = np.log((ranks - own_rank) / (n + 1 - ranks - own_rank)) + 2 * np.arcsinh(standardised)
-        _round(points)
-        return [_extended(points, x, *tails) for tails in ranges]
-
-    def _ends(self, place: int) -> np.ndarray:
-        """The values so many places from the bottom (first row) and from the top (second row)."""
-        return np.array([self._margins.smallest(place), self._margins.largest(place)]) / self._unit
-
-    def _variance_within(self, ends: np.ndarray) -> np.ndarray:
-        values = np.clip(self._margins.values / self._unit[:, None], ends[0, :, None], ends[1, :, None])
-        weights = np.diff(self._margins.edges) / self._margins.n
-        return np.einsum("ij,j->i", (values - self._median[:, None]) ** 2, weights)
-
-    def _excess(self, skip: int) -> np.ndarray:
-        """The median excess of each tail's √n outermost values, once `skip` are gone."""
-        # Far inside a large table, ranks are too coarse to resolve as few as √n values.
-        k = max(math.isqrt(self._margins.n), skip // 4)
-        return np.abs(self._ends((k + 1) // 2 + skip) - self._ends(k + 1 + skip))
-
-    def _fit_tails(self, skip: int) -> np.ndarray:
-        """The ends of the range and the scales of the tails, once `skip` values are gone from either end."""
-        # An exponential law's scale is its median over ln 2.
-        ends, scales = self._ends(1 + skip), self._excess(skip) / math.log(2)
-        spread = np.sqrt(self._variance_within(ends))
-        # A bounded or tied tail has next to no scale of its own, and a constant column has no spread either.
-        scales = np.where(scales > 0, np.maximum(scales, spread / 4), spread)
-        return np.array([ends, np.where(scales > 1e-150, scales, CONSTANT_SCALE)])
+    most = math.isqrt(len(falling))
+    outer = np.log(np.maximum(np.pad(falling, (0, TAIL_END + 1), mode="edge")[: 2 * most + TAIL_END + 1], 1))
+    steps, spans = outer[:most] - outer[1 : most + 1], outer[1 : most + 1] - outer[most + 1 : 2 * most + 1]
+    # The step from a tie at the median up to a column's few other values cuts nothing off.
+    wide = (steps > np.maximum(2 * spans, math.log(2))) & (falling[1 : most + 1] > 0)
+    outer = outer[np.max(np.flatnonzero(wide) + 1, initial=0) :]
+    rise = (outer[TAIL_END] - outer[TAIL_END + most]) / math.log(1 + most / TAIL_END)
+    return math.exp(outer[TAIL_END]), 1 / max(rise, 1 / STEEPEST_TAIL)
 
 
-def _extended(points: np.ndarray, x: np.ndarray, ends: np.ndarray, scales: np.ndarray) -> np.ndarray:
-    """A copy of the points in which each value past an end has moved out by its excess."""
-    columns, rows = np.nonzero(((x < ends[0]) | (x > ends[1])).T)
-    side = np.where(x[rows, columns] > ends[1, columns], 1, 0)
-    excess = (x[rows, columns] - ends[side, columns]) / scales[side, columns]
-    shifts = LINEAR_REACH * np.arcsinh(excess / LINEAR_REACH)
-    _round(shifts)
-    moved = np.array(points, order="C")
-    moved[rows, columns] += shifts
-    return moved
+@kernel
+def _standardised(X: np.ndarray, median: np.ndarray, deviation: np.ndarray, moved: float) -> np.ndarray:
+    z = np.empty(X.shape)
+    for i in range(len(X)):
+        for j in range(len(median)):
+            offset = X[i, j] / 2 - median[j]
+            value = offset / deviation[j] if deviation[j] > 0 else np.sign(offset) * moved
+            z[i, j] = np.copysign(FARTHEST, value) if abs(value) > FARTHEST else value
+    return z
 
 
-def _round(values: np.ndarray) -> None:
-    """In place. A sum with this offset has PRECISION as its last bit."""
-    offset = 1.5 * 2**52 * PRECISION
-    values += offset
-    values -= offset
+def _tables(z: np.ndarray) -> np.ndarray:
+    """logit(mid-rank) + 12 arsinh(z/3) along the grid: for new and own rows × columns × sides.
+
+    Ranks treat both tails and ties alike, and the second term keeps the gaps that they forget.
+    """
+    grid, n = np.array([GRID, -GRID]), z.shape[1]
+    tables, stretch = np.empty((2, len(z), *grid.shape), dtype=np.float32), 12 * np.arcsinh(grid / 3)
+    for j, column in enumerate(z):
+        below = (np.searchsorted(column, grid, "left") + np.searchsorted(column, grid, "right")) / 2
+        tables[0, j] = np.log((below + 1) / (n - below + 1)) + stretch
+        tables[1, j] = np.log((below + 0.5) / (n - below + 0.5)) + stretch
+    return tables
+
+
+@kernel
+def _interpolated(z: np.ndarray, tables: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """The bits of a float give its step on the grid, and how far along that step it is."""
+    points, size = np.empty(z.shape, dtype=np.float32), np.empty(z.shape[1])
+    bits, last = size.view(np.int64), (tables.shape[3] - 1 << SPARE_BITS) - 1
+    for i in range(len(z)):
+        for j in range(len(size)):
+            size[j] = abs(z[i, j]) + SMALLEST
+        for j in range(len(size)):
+            place = min(bits[j] - FIRST_BITS, last)
+            step, along = place >> SPARE_BITS, (place & (2**SPARE_BITS - 1)) / 2**SPARE_BITS
+            knots = tables[table[i], j, 1 if z[i, j] < 0 else 0]
+            value = knots[step] + along * (knots[step + 1] - knots[step])
+            points[i, j] = np.nan if np.isnan(z[i, j]) else value
+    return points
+
+
+@kernel
+def _tail_surprises(z: np.ndarray, end: np.ndarray, power: np.ndarray, at_end: float) -> np.ndarray:
+    surprises = np.zeros(z.shape)
+    for i in range(len(z)):
+        for j in range(z.shape[1]):
+            if z[i, j] < -end[0, j]:
+                surprises[i, j] = at_end + power[0, j] * math.log(-z[i, j] / end[0, j])
+            elif z[i, j] > end[1, j]:
+                surprises[i, j] = at_end + power[1, j] * math.log(z[i, j] / end[1, j])
+    return surprises
+
+
+class CategoryScale:
+    """One column of codes from 0 to `levels`, the last of which is the unseen level."""
+
+    def __init__(self, codes: np.ndarray, levels: int) -> None:
+        counts = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=levels + 1)
+        self._counts, self._in_order = counts, np.sort(counts)
+        self._rows_as_rare = np.cumsum(self._in_order)
+
+        # Levels lie about equally far apart. One that was seen once lies with the unseen, as it would unseen.
+        known = np.flatnonzero(counts > 1)
+        if len(known) < CATEGORY_AXES:
+            places = np.eye(len(known) + 1)
+        else:
+            places = np.random.default_rng(0).normal(size=(len(known) + 1, CATEGORY_AXES))
+            places /= np.sqrt((places**2).sum(axis=1, keepdims=True))
+        self.axes = places.shape[1]
+        self._places = np.tile(CATEGORY_RADIUS * places[-1], (levels + 2, 1)).astype(np.float32)
+        self._places[known], self._places[-1] = CATEGORY_RADIUS * places[:-1], np.nan
+
+    def points(self, codes: np.ndarray) -> np.ndarray:
+        return self._places[np.nan_to_num(codes, nan=-1).astype(int)]
+
+    def surprises(self, codes: np.ndarray, seen: np.ndarray) -> np.ndarray:
+        """−ln of the share of rows whose level has no more other rows. A `seen` row is not its own other."""
+        counts = self._counts[np.nan_to_num(codes).astype(int)]
+        as_rare = np.searchsorted(self._in_order, np.where(seen, counts, counts + 1), side="right")
+        others = self._rows_as_rare[as_rare - 1]
+        # A tenth of a row stands for none.
+        shares = (np.where(seen, np.maximum(others - 1, 0), others) + 0.1) / (self._rows_as_rare[-1] + 0.1)
+        return np.where(np.isnan(codes), 0, -np.log(shares))

@@ -1,27 +1,25 @@
-"""An outlier detector for the rows that lie far out in some column."""
+"""An outlier detector for tables as they come."""
 
 import math
 import warnings
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tailsets import checks
-from tailsets.angular.box import Box
-from tailsets.angular.coordinates import SUSPECT_SHARE
+from tailsets.angular.calibration import Calibration, audit
+from tailsets.angular.columns import Columns, as_table
 from tailsets.angular.grid import MAX_J
-from tailsets.angular.inputs import MAX_COLUMNS, batches, in_batches, new_table, tail_size, training_table
-from tailsets.angular.margins import RankMargins
-from tailsets.angular.scores import NeighbourScore, PaperScore
+from tailsets.angular.inputs import MAX_COLUMNS, batches, finite, refuse_reordered, tail_size
+from tailsets.angular.paper_score import PaperScore
+from tailsets.angular.score import REFERENCE_ROWS, NeighbourScore
 
 # A matter of brevity: `explain` leaves out a column with less than this share of the first one's blame.
 LEAST_SHARE_OF_BLAME = 1 / 3
-# The default k lets about twice so many training rows be scored in full, which takes a tenth of a second.
-AFFORDABLE_ROWS = 10_000
-# Audit scores that lie this far below all the rest, and half as far out again, are cut off from them.
-# Scores are in logits, where the gap above the lowest is about 1, and passes 10 with a chance near e⁻¹⁰.
-WIDE_GAP = 10.0
 
 
 class SmallSampleWarning(UserWarning):
@@ -29,58 +27,70 @@ class SmallSampleWarning(UserWarning):
 
 
 class ExtremeDetector(OutlierMixin, BaseEstimator):
-    """Flag rows that are extreme in an unusual way: too far out, or in a direction seldom seen.
+    """Flag rows that lie too far out, break a relation between columns, or hold a rare category.
 
-    An extreme row is scored against the extreme training rows. Every other row scores higher than all
-    of those, by its radius alone. As in scikit-learn, low scores are anomalous and `predict` gives −1.
+    A row is scored on the values that it has. As in scikit-learn, low scores are anomalous and `predict`
+    gives −1. A training row never vouches for itself, nor for its copies.
 
     Parameters
     ----------
     false_alarm_rate : the probability of flagging a new row from the law of the training rows.
-    k : a row is extreme if it is among the k outermost in a tail of some column. None is ⌊√n⌋, which
-        the neighbour score raises to 10,000/d, so that in a small table every row is scored in full.
+    ignore : the columns not to score. "auto" is identifiers, counters, clocks and free text.
     scoring : "neighbours", or "paper" for the histogram of directions over the squared radius.
-    J : the grid of the paper's score.
+    k, J : the paper's score takes the k largest values of a column as extreme, by default ⌊√n⌋, on a grid
+        of J steps. The neighbour score uses neither.
 
     Attributes
     ----------
     offset_ : new rows that score below it are flagged.
-    training_scores_, training_anomalies_ : an audit of the training rows, on a scale of its own.
-        Under `predict` each of them would vouch for itself; here neither it nor a few like it can.
-    columns_ : the labels that `explain` uses: a DataFrame's own, or else the columns' positions.
+    training_scores_, training_anomalies_ : an audit of the training rows, which allows that gross
+        outliers outnumber the rate.
+    columns_ : the labels that `explain` uses: a frame's own, or else the columns' positions.
+    ignored_ : the label of each column that is not scored, with the reason.
     """
 
     def __init__(
-        self, false_alarm_rate: float = 0.01, *, k: int | None = None, scoring: str = "neighbours", J: int = 3
+        self,
+        false_alarm_rate: float = 0.01,
+        *,
+        ignore: Any = "auto",
+        k: int | None = None,
+        scoring: str = "neighbours",
+        J: int = 3,
     ) -> None:
         self.false_alarm_rate = false_alarm_rate
+        self.ignore = ignore
         self.k = k
         self.scoring = scoring
         self.J = J
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.scoring != "paper"
+        return tags
 
     def fit(self, X: Any, y: None = None) -> Self:
         rate = checks.fraction("false_alarm_rate", self.false_alarm_rate)
         paper = checks.choice("scoring", self.scoring, ("neighbours", "paper")) == "paper"
         J = checks.whole("J", self.J, 1, MAX_J)
-        X = training_table(self, X)
-        n, d = X.shape
-        k = tail_size(self.k, n)
-        if self.k is None and not paper:
-            k = min(max(k, AFFORDABLE_ROWS // d), n - 1)
+        vars(self).pop("offset_", None)  # A refit that fails must not leave the old model under new columns.
+        X = self._learn_columns(X)
+        n, self.k_ = len(X), tail_size(self.k, len(X))
+        self._scorer: PaperScore | NeighbourScore
+        if paper:
+            for j in np.flatnonzero(self._columns.levels)[:1]:
+                raise ValueError(f"column {self._scored[j]!r} holds categories, which scoring='paper' cannot use")
+            self._scorer = PaperScore(finite(X, self._scored), self.k_, J)
+        else:
+            self._scorer = NeighbourScore(X, self._columns.levels)
 
-        margins = RankMargins(X, k, depth=max((k + 2) * (J if paper else 1), math.isqrt(n)) + 2)
-        self.k_, self._box = k, Box(margins, k, both_tails=not paper)
-        # Without itself, a training row has one value fewer to pass.
-        self._training_box = Box(margins, k + 1, both_tails=not paper)
-        extreme, radius = self._training_box.locate(X)
-        self._scorer = PaperScore(X, margins, J) if paper else NeighbourScore(X, margins, extreme)
-
-        left_out, audit = self._bulk_scores(radius), self._bulk_scores(radius)
-        for rows in in_batches(extreme, d):
-            left_out[rows], audit[rows] = self._scorer.score(X[rows], rows)
-        self.offset_, self.training_scores_ = _threshold(left_out, rate), audit
-        self.training_anomalies_ = audit < _audit_threshold(audit, rate)
-        if _alarms(n, rate) == 0:
+        scores = _each_row(self._scorer.score_training, X)
+        # More than about √m of the m reference rows make a tail of their own, and are learnt as normal.
+        self._calibration = Calibration(scores, rate, 1.5 / math.sqrt(min(n, REFERENCE_ROWS)))
+        farthest = _each_row(lambda rows: self._scorer.reach(rows).max(axis=1), X)
+        self.training_scores_, self.training_anomalies_ = audit(scores, farthest, rate)
+        self.offset_ = self._calibration.threshold
+        if not self._calibration.alarms:
             warnings.warn(
                 f"{n:,} rows are too few to measure a false-alarm rate of {rate:g}, which takes "
                 f"{math.ceil(1 / rate) - 1:,}: only rows far beyond all training rows are flagged",
@@ -91,12 +101,8 @@ class ExtremeDetector(OutlierMixin, BaseEstimator):
 
     def score_samples(self, X: Any) -> np.ndarray:
         """Each row's score. Low is anomalous."""
-        X = new_table(self, X)
-        extreme, radius = self._box.locate(X)
-        scores = self._bulk_scores(radius)
-        for rows in in_batches(extreme, X.shape[1]):
-            scores[rows], _ = self._scorer.score(X[rows], None)
-        return scores
+        X = self._new_rows(X)
+        return _each_row(self._scorer.score, X)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The score less `offset_`: negative for an anomaly."""
@@ -106,56 +112,75 @@ class ExtremeDetector(OutlierMixin, BaseEstimator):
         """−1 for an anomaly and 1 for a normal row."""
         return np.where(self.decision_function(X) < 0, -1, 1)
 
-    def explain(self, X: Any, top: int = 3, *, training: bool = False, rows: Any = None) -> list[list[Any]]:
+    def p_values(self, X: Any) -> np.ndarray:
+        """The chance that a normal row scores as low. It is at most the rate just where `predict` is −1."""
+        return self.p_values_of_scores(self.score_samples(X))
+
+    def p_values_of_scores(self, scores: Any) -> np.ndarray:
+        """The same from the result of `score_samples`, which spares scoring twice."""
+        check_is_fitted(self, "offset_")
+        return self._calibration.p_values(np.asarray(scores))
+
+    def explain(
+        self, X: Any, top: int = 3, *, shares: bool = False, training: bool = False, rows: Any = None
+    ) -> list[Any]:
         """For each row, flagged or not, one to `top` columns that lower its score, the most to blame first.
 
-        With `training`, X is the whole table given to `fit`, and the answer goes with `training_scores_`.
-        `rows`, positions or a mask, picks the rows to explain.
+        With `shares`, a dict instead: every scored column's share of the blame, the largest first.
+        `training` says that X is the whole table given to `fit`. `rows`, positions or a mask, picks rows.
         """
         top = checks.whole("top", top, 1, MAX_COLUMNS)
-        X = new_table(self, X)
+        X = self._new_rows(X)
         if training and len(X) != (n := len(self.training_scores_)):
             raise ValueError(f"with training=True, X must be the {n:,} rows given to fit")
-        chosen = np.arange(len(X))[slice(None) if rows is None else rows].ravel()
-        box = self._training_box if training else self._box
-        named = []
+        chosen, named = np.arange(len(X))[slice(None) if rows is None else rows].ravel(), []
         for batch in batches(len(chosen), X.shape[1]):
             values = X[chosen[batch]]
-            blame, (extreme, _) = box.reach(values), box.locate(values)
-            blame[extreme] = self._scorer.blame(values[extreme], chosen[batch][extreme] if training else None)
-            named += self._most_to_blame(blame, top)
+            # A row with nothing to blame shares it among the values that it has.
+            blame = self._scorer.blame(values) + np.where(np.isnan(values), 1e-200, 1e-100)
+            if training:
+                blame += np.log(np.maximum(self._scorer.reach(values), 1)) ** 2 * blame.max(axis=1, keepdims=True)
+            # Rounded, so that no last bit orders columns that are equally to blame.
+            named += self._named((blame / blame.sum(axis=1, keepdims=True)).round(12), None if shares else top)
         return named
 
-    def _most_to_blame(self, blame: np.ndarray, top: int) -> list[list[Any]]:
-        order = np.argsort(-blame, axis=1, kind="stable")[:, :top]
-        ranked = np.take_along_axis(blame, order, axis=1)
-        counts = 1 + np.count_nonzero(ranked[:, 1:] > LEAST_SHARE_OF_BLAME * ranked[:, :1], axis=1)
-        labels = np.fromiter(self.columns_, dtype=object)[order].tolist()
+    def _named(self, shares: np.ndarray, top: int | None) -> list[Any]:
+        order = np.argsort(-shares, axis=1, kind="stable")[:, :top]
+        ranked = np.take_along_axis(shares, order, axis=1)
+        labels = np.fromiter(self._scored, dtype=object)[order].tolist()
+        if top is None:
+            return [dict(zip(*pair, strict=True)) for pair in zip(labels, ranked.tolist(), strict=True)]
+        counts = np.count_nonzero(ranked > LEAST_SHARE_OF_BLAME * ranked[:, :1], axis=1)
         return [row[:count] for row, count in zip(labels, counts.tolist(), strict=True)]
 
-    def _bulk_scores(self, radius: np.ndarray) -> np.ndarray:
-        return self._scorer.ceiling + 1 - radius
+    def _learn_columns(self, X: Any) -> np.ndarray:
+        table, labels = as_table(X, least_rows=2)
+        validate_data(self, table, skip_check_array=True)
+        self.columns_ = labels or list(range(table.shape[1]))
+        self._columns = Columns(table, self.columns_, self._ignored_places())
+        self._scored = [self.columns_[j] for j in self._columns.readers]
+        self.ignored_ = {self.columns_[j]: why for j, why in sorted(self._columns.left_out.items())}
+        return self._columns.encode(table)
+
+    def _ignored_places(self) -> list[int] | None:
+        if isinstance(self.ignore, str) and self.ignore == "auto":
+            return None
+        listed = np.iterable(self.ignore) and not isinstance(self.ignore, str)
+        if not listed or not all(label in self.columns_ for label in self.ignore):
+            raise ValueError(f"ignore must be 'auto' or a list of X's columns, not {self.ignore!r}")
+        return [self.columns_.index(label) for label in self.ignore]
+
+    def _new_rows(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "offset_")
+        table, labels = as_table(X, least_rows=0)
+        validate_data(self, table, reset=False, skip_check_array=True)
+        refuse_reordered(labels or self.columns_, self.columns_)
+        X = self._columns.encode(table)
+        return finite(X, self._scored) if isinstance(self._scorer, PaperScore) else X
 
 
-def _alarms(n: int, rate: float) -> int:
-    return min(math.floor(rate * (n + 1) + 1e-9), n)
-
-
-def _threshold(scores: np.ndarray, rate: float) -> float:
-    """The m-th lowest of n scores, with m = ⌊rate·(n + 1)⌋: one more falls below it with probability ≤ rate.
-
-    If m is 0, go past the lowest score by the logarithm of the shortfall, as distances are in logits.
-    """
-    if m := _alarms(len(scores), rate):
-        return float(np.partition(scores, m - 1)[m - 1])
-    return float(scores.min() + math.log(rate * (len(scores) + 1)))
-
-
-def _audit_threshold(scores: np.ndarray, rate: float) -> float:
-    """Above the rate's share of the scores, or above the last wide gap: gross outliers may outnumber it."""
-    quota = _alarms(len(scores) - 1, rate)
-    most = min(max(int(2 * SUSPECT_SHARE * len(scores)), quota) + 1, len(scores) - 1)
-    lowest = np.sort(np.partition(scores, most)[: most + 1])
-    wide = (np.diff(lowest) > WIDE_GAP) & (lowest[:-1] < 1.5 * lowest[1:])
-    wide &= lowest[1:] < NeighbourScore.ceiling  # The step up to the inner rows is no gap in the data.
-    return float(lowest[1:][wide].max(initial=lowest[quota]))
+def _each_row(function: Callable[[np.ndarray], np.ndarray], X: np.ndarray) -> np.ndarray:
+    results = np.empty(len(X))
+    for rows in batches(*X.shape):
+        results[rows] = function(np.ascontiguousarray(X[rows]))
+    return results

@@ -21,18 +21,26 @@ def training_table(estimator: Any, X: Any) -> np.ndarray:
     vars(estimator).pop("k_", None)  # A refit that fails must not leave the old model under the new columns.
     table = _floats(estimator, X, reset=True, ensure_min_samples=2)
     estimator.columns_ = list(getattr(X, "columns", range(table.shape[1])))
-    return _finite(table, estimator.columns_)
+    return finite(table, estimator.columns_)
 
 
 def new_table(estimator: Any, X: Any) -> np.ndarray:
     """Check rows against the columns seen in `fit`. An empty batch is allowed."""
     check_is_fitted(estimator, "k_")
     table = _floats(estimator, X, reset=False, ensure_min_samples=0)
-    # scikit-learn compares labels only when they are strings.
-    labels = list(getattr(X, "columns", estimator.columns_))
-    if labels != estimator.columns_ and set(labels) == set(estimator.columns_):
-        raise ValueError(f"the columns must come in the order seen in fit, {estimator.columns_}")
-    return _finite(table, estimator.columns_)
+    refuse_reordered(list(getattr(X, "columns", estimator.columns_)), estimator.columns_)
+    return finite(table, estimator.columns_)
+
+
+def refuse_reordered(labels: list[Any], known: list[Any]) -> None:
+    """scikit-learn compares labels only when they are strings."""
+    if labels != known and set(labels) == set(known):
+        raise ValueError(f"the columns must come in the order seen in fit, {known}")
+
+
+def refuse_oversize(shape: tuple[int, ...]) -> None:
+    if len(shape) == 2 and (shape[0] > MAX_ROWS or shape[1] > MAX_COLUMNS):
+        raise ValueError(f"X has shape {shape}; the limits are {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns")
 
 
 def tail_size(k: int | None, n: int) -> int:
@@ -46,23 +54,14 @@ def batches(rows: int, columns: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, rows, step))
 
 
-def in_batches(chosen: np.ndarray, columns: int) -> Iterator[np.ndarray]:
-    """The numbers of the chosen rows, a batch at a time."""
-    rows = np.flatnonzero(chosen)
-    return (rows[batch] for batch in batches(len(rows), columns))
-
-
 def _floats(estimator: Any, X: Any, **options: Any) -> np.ndarray:
     if np.ma.isMaskedArray(X):
         X = np.ma.filled(X.astype(float), np.nan)
     elif isinstance(X, list | tuple):
         X = np.asarray(X)
     shape: tuple[int, ...] = getattr(X, "shape", ())
+    refuse_oversize(shape)
     if len(shape) == 2:
-        if shape[0] > MAX_ROWS or shape[1] > MAX_COLUMNS:
-            raise ValueError(
-                f"X has shape {shape}; the limits are {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns"
-            )
         _refuse_text(X)
     return validate_data(estimator, X, dtype=np.float64, ensure_all_finite=False, **options)
 
@@ -97,7 +96,7 @@ def _reads_as_number(value: Any) -> bool:
     return True
 
 
-def _finite(table: np.ndarray, labels: list[Any]) -> np.ndarray:
+def finite(table: np.ndarray, labels: list[Any]) -> np.ndarray:
     with np.errstate(over="ignore", invalid="ignore"):
         suspect = not np.isfinite(table.sum())
     if suspect and (bad := ~np.isfinite(table)).any():

@@ -1,128 +1,136 @@
-"""Exact nearest neighbours by brute force, which beats a tree from ten columns or so.
+"""Near neighbours among some thousands of points, in a fixed time for each query.
 
-A float32 matrix product is the fastest way to all distances, but it is inexact, and rounds a row
-differently from one batch to the next. So it only gives lower bounds, and the few points that they
-cannot rule out are measured exactly. A row then has the same neighbours in any batch.
+The points are dealt into small cells, and a query searches the cells with the nearest centres. That may miss
+a neighbour, but misses alike for training rows and new ones. No matrix product is used, since it would round
+a row differently from one batch or processor to the next.
 """
-
-from collections import Counter
 
 import numpy as np
 
-from tailsets.angular.grid import find
 from tailsets.jit import inlined, kernel
 
-# The fewest neighbours with which neither one nor two stray training rows can vouch for a row.
-COUNT = 3
-# Four of the widest vectors of float32. Like the size of a batch, it changes the time and no result.
-LANES = 64
-# The bounds of one batch take 1 MB, and stay in a core's cache until they are read.
-BATCH_BOUNDS = 2**18
+COUNT = 5
+CELL = 64
+SEARCHED_CELLS = 8
+# A square's last bits give way to its place, so that one minimum of whole numbers finds both.
+PLACES = np.uint32(CELL * SEARCHED_CELLS - 1)
+NONE = np.uint32(2**32 - 1)
 
 
 class Neighbours:
-    """An index of the points of some training `rows`, whose numbers are sorted.
+    """An index of up to 32,768 points. A query's gaps are skipped, and a point's count as random values."""
 
-    Coordinates must be small enough for float32 to hold their squares. `own` holds the row number of
-    each query that is itself a training row, and that row is then no neighbour.
-    """
+    def __init__(self, points: np.ndarray) -> None:
+        self.points, gaps = points, np.isnan(points)
+        present = np.maximum(np.count_nonzero(~gaps, axis=0), 1)
+        filled = np.where(gaps, np.nansum(points, axis=0, dtype=float) / present, points)
+        # A gap is its column's mean, and on an axis of its own a standard deviation, which queries lack.
+        self._gappy = np.flatnonzero(gaps.any(axis=0))
+        spread = filled.std(axis=0) * np.sqrt(len(points) / present)
+        filled = np.hstack([filled, (gaps * spread)[:, self._gappy]])
+        cells = _cells(filled, np.arange(len(points)))
+        self._order = np.concatenate(cells)
+        self._place = np.argsort(self._order)
+        self._blocks = _blocks(filled[self._order])
+        self._centres = _blocks(np.array([filled[cell].mean(axis=0) for cell in cells]))
 
-    def __init__(self, points: np.ndarray, rows: np.ndarray) -> None:
-        needed = _first_copies(points, COUNT + 1)
-        self._points, self._rows = points[needed], rows[needed]
-        n, d = self._points.shape
-        # Shrinking both squares by this much outweighs the rounding in |p|² − 2p·q + |q|².
-        self._shrink = 1 - 4 * (d + 4) * float(np.finfo(np.float32).eps)
-        self._factors = np.zeros((d + 1, n + -n % LANES), dtype=np.float32)
-        self._factors[:d, :n] = -2 * self._points.T
-        self._factors[d, :n], self._factors[d, n:] = self._shrink * (self._points**2).sum(axis=1), 1e30
-
-    def nearest(self, queries: np.ndarray, own: np.ndarray | None) -> np.ndarray:
-        """The nearest points, in an array of queries × neighbours × columns."""
-        return self._points[self._search(queries, own)[0]]
-
-    def distance(self, queries: np.ndarray, own: np.ndarray | None) -> np.ndarray:
-        """The mean distance to the nearest points."""
-        return np.sqrt(self._search(queries, own)[1]).mean(axis=1)
-
-    def _search(self, queries: np.ndarray, own: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-        n, d = queries.shape
-        barred = np.full(n, -1)
-        if own is not None:
-            barred += find(own, self._rows, np.arange(1, len(self._rows) + 1))
-        found = np.zeros((n, min(COUNT, len(self._rows) - 1)), dtype=np.int64)
-        squares = np.full(found.shape, np.inf)
-        extended = np.hstack([queries, np.ones((n, 1))], dtype=np.float32)
-        lengths = self._shrink * (queries**2).sum(axis=1)
-        step = max(BATCH_BOUNDS // self._factors.shape[1], d)
-        for rows in (slice(start, start + step) for start in range(0, n, step)):
-            bounds = extended[rows] @ self._factors
-            _measure(
-                queries[rows], lengths[rows], self._points, bounds, barred[rows], found[rows], squares[rows]
-            )
-        return found, squares
+    def nearest(self, queries: np.ndarray, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The nearest points but the one `barred`, if that is not −1, and their distances to four digits."""
+        if len(self._gappy):
+            queries = np.hstack([queries, 0 * queries[:, self._gappy]])
+        others = len(self.points) - 1
+        barred = np.where((barred >= 0) & (others > 0), self._place[barred], -1)
+        queries = np.ascontiguousarray(queries, dtype=np.float32)
+        found, squares = _search(queries, barred, self._centres, self._blocks, others + 1, min(COUNT, others or 1))
+        return self._order[found], np.sqrt(squares.view(np.float32), dtype=float)
 
 
-def _first_copies(points: np.ndarray, most: int) -> np.ndarray:
-    """Mark at most so many copies of each point: more would change no distance, and slow the search."""
-    seen: Counter[bytes] = Counter()
-    needed = np.empty(len(points), dtype=bool)
-    for i, key in enumerate(map(np.ndarray.tobytes, points)):
-        seen[key] += 1
-        needed[i] = seen[key] <= most
-    return needed
+def _cells(points: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
+    """Halve the rows across about their longest axis, until they fit a cell. Only the last is not full."""
+    if len(rows) <= CELL:
+        return [rows]
+    sample = points[rows[:: len(rows) // CELL]]
+    sample -= sample.mean(axis=0)
+    axis = sample[(sample**2).sum(axis=1).argmax()]
+    for _ in range(3):
+        axis = (sample * np.sign((sample * axis).sum(axis=1))[:, None]).sum(axis=0)
+    rows = rows[np.argsort((points[rows] * axis).sum(axis=1), kind="stable")]
+    half = CELL * max(len(rows) // CELL // 2, 1)
+    return _cells(points, rows[:half]) + _cells(points, rows[half:])
+
+
+def _blocks(points: np.ndarray) -> np.ndarray:
+    """An array of cells × columns × points, for vector instructions. The last column is of zeros."""
+    padded = np.pad(points, [(0, -len(points) % CELL), (0, 1)])
+    return np.ascontiguousarray(padded.reshape(-1, CELL, padded.shape[1]).swapaxes(1, 2), dtype=np.float32)
 
 
 @kernel
-def _measure(
-    queries: np.ndarray,
-    lengths: np.ndarray,
-    points: np.ndarray,
-    bounds: np.ndarray,
-    barred: np.ndarray,
-    found: np.ndarray,
-    squares: np.ndarray,
-) -> None:
-    """Fill `found` and `squares` with the nearest points, given |q − pᵢ|² ≥ bounds[q, i] + lengths[q]."""
-    lowest = np.empty(LANES, dtype=np.float32)
-    for q in range(len(queries)):
-        # Points are dealt into lanes, whose least bounds take vector instructions. Most lanes end there.
-        lowest[:] = np.inf
-        for start in range(0, bounds.shape[1], LANES):
-            for lane in range(LANES):
-                lowest[lane] = min(lowest[lane], bounds[q, np.uint64(start + lane)])
-        limit = np.inf
-        for _ in range(LANES):
-            lane = _least(lowest)
-            if lowest[lane] >= limit:
-                break
-            lowest[lane] = np.inf
-            for i in range(lane, len(points), LANES):
-                if bounds[q, i] < limit and i != barred[q]:
-                    square = 0.0
-                    for j in range(points.shape[1]):
-                        square += (queries[q, j] - points[i, j]) ** 2
-                    _insert(found[q], squares[q], i, square)
-                    limit = squares[q, -1] - lengths[q]
+def _search(
+    queries: np.ndarray, barred: np.ndarray, centres: np.ndarray, blocks: np.ndarray, points: int, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    n, d = queries.shape
+    found, squares = np.empty((n, count), dtype=np.int64), np.empty((n, count), dtype=np.uint32)
+    columns, values = np.empty(d + 4, dtype=np.uint64), np.empty(d + 4, dtype=np.float32)
+    cells = np.empty(min(SEARCHED_CELLS, len(blocks)), dtype=np.uint32)
+    sums = np.empty(CELL * SEARCHED_CELLS, dtype=np.float32)
+    keys = sums.view(np.uint32)
+    for q in range(n):
+        size = _gather(queries[q], columns, values)
+        for block in range(len(centres)):
+            _measure(centres[block], columns, values, size, sums[block * CELL :])
+        _least(keys[: len(blocks)], cells)
+        for i in range(len(cells)):
+            cells[i] &= PLACES
+            first = cells[i] * CELL
+            _measure(blocks[cells[i]], columns, values, size, sums[i * CELL :])
+            for spare in range(points - first, CELL):
+                sums[i * CELL + spare] = np.inf
+            if first <= barred[q] < first + CELL:
+                sums[i * CELL + barred[q] - first] = np.inf
+        _least(keys[: len(cells) * CELL], squares[q])
+        for i in range(count):
+            place = squares[q, i] & PLACES
+            found[q, i] = cells[place // CELL] * CELL + place % CELL
+            squares[q, i] -= place
+    return found, squares
 
 
 @inlined
-def _least(values: np.ndarray) -> int:
-    best, least = 0, values[0]
-    for i in range(len(values)):
-        if values[i] < least:
-            best, least = i, values[i]
-    return best
+def _gather(query: np.ndarray, columns: np.ndarray, values: np.ndarray) -> int:
+    """List the columns that a query has and its values there, then the column of zeros; return how many."""
+    size = 0
+    for j in range(len(query)):
+        if not np.isnan(query[j]):
+            columns[size], values[size] = j, query[j]
+            size += 1
+    for j in range(size, size + 4):
+        columns[j], values[j] = len(query), 0
+    return size
 
 
 @inlined
-def _insert(found: np.ndarray, squares: np.ndarray, point: int, square: float) -> None:
-    """Keep the nearest points in order. The earlier point wins a tie, in whatever order they come."""
-    place = len(found)
-    while place and (
-        square < squares[place - 1] or (square == squares[place - 1] and point < found[place - 1])
-    ):
-        place -= 1
-        if place + 1 < len(found):
-            found[place + 1], squares[place + 1] = found[place], squares[place]
-        found[place], squares[place] = point, square
+def _measure(block: np.ndarray, columns: np.ndarray, values: np.ndarray, size: int, sums: np.ndarray) -> None:
+    """The squared distances to a block's points. Four columns at a time spare most trips to memory."""
+    for i in range(CELL):
+        sums[i] = 0
+    for j in range(0, size, 4):
+        a, b, c, d = block[columns[j]], block[columns[j + 1]], block[columns[j + 2]], block[columns[j + 3]]
+        w, x, y, z = values[j], values[j + 1], values[j + 2], values[j + 3]
+        for i in range(len(a)):
+            sums[i] += ((a[i] - w) ** 2 + (b[i] - x) ** 2) + ((c[i] - y) ** 2 + (d[i] - z) ** 2)
+
+
+@inlined
+def _least(keys: np.ndarray, least: np.ndarray) -> None:
+    """Fill `least` with the least keys in order, each with its place in its last bits. No step branches."""
+    for i in range(len(keys)):
+        keys[i] = (keys[i] & ~PLACES) | np.uint32(i)
+    floor = np.uint32(0)
+    for k in range(len(least)):
+        # Keys below the floor wrap around, to the top.
+        above = NONE
+        for i in range(len(keys)):
+            above = min(above, np.uint32(keys[i] - floor))
+        least[k] = floor + above
+        floor = np.uint32(least[k] + np.uint32(1))

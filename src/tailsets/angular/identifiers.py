@@ -1,0 +1,91 @@
+"""Columns that tell which row it is, or when, and nothing of what it is like.
+
+New rows always hold new values there, so scoring such a column would flag them all. Each rule sees the
+filled cells of the distinct rows, in the table's order.
+"""
+
+import math
+import re
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+LEAST_ROWS = 10
+DATE = re.compile(
+    r"(\d{4}[-/. ]\w{1,9}[-/. ]\d\d?|\d\d?[-/. ]\w{1,9}[-/. ]\d{4}|\d\d?[-/]\w{1,9}[-/]\d\d|\w+ \d+, \d{4})"
+    r"([T ].*)?|\d{4}-[01]\d|\d\d?:\d\d.*"
+)
+ID_NAME = re.compile(r"(?i:(\b|_)(id|key|serial))$|[a-z]I[dD]$")
+CLOCK_NAME = re.compile(
+    r"(\b|_)(t|ts|time|timestamp|clock|elapsed|date|day|week|month|year|index|counter|seq)(\b|_)", re.IGNORECASE
+)
+# Seconds since 1970 and dates like 20240131 are past this.
+EPOCH = 10**7
+
+
+def are_dates(values: Collection[Any]) -> bool:
+    return 2 * sum(isinstance(value, str) and bool(DATE.fullmatch(value)) for value in values) > len(values)
+
+
+def is_suspect(first: np.ndarray) -> bool:
+    """Whether a column's first values, or codes, leave any doubt. Most measurements end here, cheaply."""
+    first = first[~np.isnan(first)]
+    return _whole(first) or _against_order(first) < 0.25
+
+
+def names_rows(codes: np.ndarray, name: str) -> bool:
+    """Whether a column's levels are many, and most never come back once the next has begun."""
+    runs = np.bincount(codes[np.diff(codes, prepend=-1) != 0])
+    many = np.count_nonzero(runs) > max(math.sqrt(len(codes)), 4)
+    return many and (2 * np.count_nonzero(runs == 1) > runs.sum() or bool(ID_NAME.search(name)))
+
+
+def counts_rows(values: np.ndarray, name: str, origin: int) -> bool:
+    """Whether numbers were made by counting. Being sorted is no sign of that, and neither is a trend.
+
+    Measurements are draws, so however they are ordered, the steps between their sorted values are as
+    irregular as chance makes them. A counter's steps are more regular. Only a clock of random arrivals
+    looks just like sorted uniform draws, and there its name or its epoch has to tell.
+    """
+    if len(values) < LEAST_ROWS or np.abs(values).max() > 1e150:
+        return False
+    ordered, whole = _against_order(values) < 0.05, _whole(values)
+    if not (ordered or whole):
+        return False
+    values = np.sort(values)
+    steps = np.diff(values)
+    if whole and ID_NAME.search(name) and np.count_nonzero(steps) > math.sqrt(len(values)):
+        return True
+    if np.count_nonzero(steps) < 2:
+        return False
+    dated = values[0] + origin > EPOCH or bool(CLOCK_NAME.search(name))
+    return _regular(steps) or (ordered and dated and _even(values, steps[steps > 0].min()))
+
+
+def _whole(values: np.ndarray) -> bool:
+    return bool((values == np.rint(values)).all())
+
+
+def _against_order(values: np.ndarray) -> float:
+    """The share of the moves from one row to the next that go the rarer way."""
+    up, down = np.count_nonzero(values[1:] > values[:-1]), np.count_nonzero(values[1:] < values[:-1])
+    return min(up, down) / max(up + down, 1)
+
+
+def _regular(steps: np.ndarray) -> bool:
+    """Whether the steps vary far less than those between sorted draws.
+
+    Uniform draws on a lattice of width t have geometric steps, of variance m(m + t) at the mean m, and any
+    other law has more. The largest steps are capped, since a clock may pause and a counter may skip.
+    """
+    moves = steps[steps > 0]
+    steps = np.minimum(steps, np.quantile(moves, 0.95, method="lower")) / moves.max()
+    chance = steps.mean() * (steps.mean() + moves.min() / moves.max())
+    return bool(steps.var() < 0.65 * math.exp(-8 / math.sqrt(len(moves))) * chance)
+
+
+def _even(values: np.ndarray, tick: float) -> bool:
+    """Whether sorted values lack the tails of a measurement: the outer tenths span no more than the rest."""
+    spans = np.diff(np.quantile(values, np.linspace(0.01, 0.99, 11)))
+    return bool(max(spans[0], spans[-1]) <= 1.2 * spans[1:-1].max() + tick)

@@ -1,0 +1,61 @@
+"""Rows that occur more than once.
+
+A join repeats rows, and its copies are one observation. A common combination of discrete values repeats
+too, and is normal because it does. So copies count as one until they far outnumber those of other rows.
+"""
+
+import math
+
+import numpy as np
+
+from tailsets.jit import kernel
+
+
+class Repeats:
+    """The `keys` of a table's rows, and how often each occurs."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        self.keys = row_keys(X)
+        in_order = np.sort(self.keys)
+        self._first, self._copies = np.arange(len(X)), np.ones(len(X), dtype=int)
+        if (in_order[1:] == in_order[:-1]).any():
+            _, first, copies = np.unique(self.keys, return_index=True, return_counts=True)
+            order = np.argsort(first)
+            self._first, self._copies = first[order], copies[order]
+
+    def distinct(self) -> np.ndarray:
+        """The first row of each kind."""
+        return self._first
+
+    def observations(self) -> np.ndarray:
+        """The first row of each kind, once for each observation that its copies count as."""
+        unit = max(min(4 * self._copies.mean(), math.sqrt(len(self.keys)) / 3), 4)
+        return np.repeat(self._first, np.ceil(self._copies / unit).astype(int))
+
+
+class Lookup:
+    """Finds rows by their keys."""
+
+    def __init__(self, keys: np.ndarray) -> None:
+        self._keys, self._places = np.unique(keys, return_index=True)
+
+    def places(self, keys: np.ndarray) -> np.ndarray:
+        """The first place of each key, or −1."""
+        found = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
+        return np.where(self._keys[found] == keys, self._places[found], -1)
+
+
+@kernel
+def row_keys(X: np.ndarray) -> np.ndarray:
+    """A 64-bit hash of each row. All gaps are alike, and so are the two zeros."""
+    keys, cell = np.empty(len(X), dtype=np.uint64), np.empty(1)
+    bits = cell.view(np.uint64)
+    for i in range(len(X)):
+        key = np.uint64(1)
+        for j in range(X.shape[1]):
+            cell[0] = np.inf if np.isnan(X[i, j]) else X[i, j] + 0.0
+            key ^= bits[0]
+            for _ in range(2):
+                key = (key ^ (key >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+        keys[i] = key
+    return keys

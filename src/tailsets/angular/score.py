@@ -1,0 +1,137 @@
+"""The detector's score: less the surprise of a row, where a surprise s has a chance of about e⁻ˢ.
+
+A row can surprise by its distance from its neighbours, by breaking a linear relation, by one far value, or
+by a rare category. The four are joined as ln Σ eˢ, so the largest counts most. No row is its own evidence:
+one that equals a training row is scored as if that had been left out.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tailsets.angular.coordinates import CategoryScale, NumberScale
+from tailsets.angular.gaps import Normaliser
+from tailsets.angular.neighbours import Neighbours
+from tailsets.angular.relations import Relations
+from tailsets.angular.repeats import Lookup, Repeats, row_keys
+
+REFERENCE_ROWS = 8192
+# Relations are sought within groups of so many columns, which keeps the time linear in their number.
+RELATED_COLUMNS = 256
+# Neighbours rank best. Relations and far values are there for what they miss, and count for less.
+WEIGHTS = np.array([1.0, 0.5, 1.0, 1.0])[:, None]
+HANDICAPS = np.array([0.0, 1.0, 2.0, 0.0])[:, None]
+# A strain below this is no more than the noise in the fitted relations.
+LEAST_STRAIN = 3.0
+# The most surprise that each unit of a measure's logarithm may add: for the distance, and for the strain.
+STEEPEST = np.array([200.0, 20.0])
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Rows as the measures need them. `own` is each one's place among the reference rows, or −1."""
+
+    X: np.ndarray
+    z: np.ndarray
+    points: np.ndarray
+    own: np.ndarray
+
+
+class NeighbourScore:
+    """Scores against a random sample of the training rows. `levels` is 0 for each column of numbers."""
+
+    def __init__(self, X: np.ndarray, levels: np.ndarray) -> None:
+        repeats = Repeats(X)
+        observed = repeats.observations()
+        self._numbers = np.flatnonzero(levels == 0)
+        self._categories = {j: CategoryScale(X[observed, j], levels[j]) for j in np.flatnonzero(levels)}
+        self._seen = Lookup(repeats.keys) if self._categories else None
+        axes = [np.full(scale.axes, j) for j, scale in self._categories.items()]
+        self._column_of_axis = np.concatenate([self._numbers, *axes])
+
+        if len(observed) > REFERENCE_ROWS:
+            observed = np.sort(np.random.default_rng(0).choice(observed, REFERENCE_ROWS, replace=False))
+        self._reference, self._own = X[observed], Lookup(repeats.keys[observed])
+        self._scale = NumberScale(self._reference[:, self._numbers])
+        reference = self._rows(self._reference)
+        self._groups = [slice(j, j + RELATED_COLUMNS) for j in range(0, len(self._numbers), RELATED_COLUMNS)]
+        self._relations = [Relations(reference.z[:, group]) for group in self._groups]
+        self._index = Neighbours(reference.points)
+        spacing = self._distances(reference)[0]
+        self._spacing = spacing + np.median(spacing) / 2 + 0.01
+        self._normaliser = Normaliser(np.isnan(self._reference), STEEPEST)
+
+    def score(self, X: np.ndarray) -> np.ndarray:
+        surprises = WEIGHTS * self._surprises(self._rows(X)) - HANDICAPS
+        most = surprises.max(axis=0)
+        return -most - np.log(np.exp(surprises - most).sum(axis=0))
+
+    score_training = score
+
+    def reach(self, X: np.ndarray) -> np.ndarray:
+        """Each value's distance from the median, as a multiple of its column's fence."""
+        reach = np.zeros(X.shape)
+        reach[:, self._numbers] = np.abs(self._scale.standardised(X[:, self._numbers])) / self._scale.fence
+        return np.fmax(reach, 0)
+
+    def blame(self, X: np.ndarray) -> np.ndarray:
+        """Each column's share in each kind of surprise, weighted by how large that surprise is."""
+        rows = self._rows(X)
+        parts = np.zeros((4, *X.shape))
+        near = self._index.points[self._distances(rows)[1]]
+        apart = np.nan_to_num(np.abs(rows.points[:, None] - near)).astype(float)
+        np.add.at(parts[0].T, self._column_of_axis, np.median(apart, axis=1).T ** 2)
+        for group, relations in zip(self._groups, self._relations, strict=True):
+            parts[1][:, self._numbers[group]] = relations.blame(rows.z[:, group])
+        # Of two columns that disagree, the one that is further out is the more likely to be wrong.
+        parts[:2, :, self._numbers] *= 1 + np.abs(np.nan_to_num(rows.z))
+        parts[2][:, self._numbers] = self._scale.surprises(rows.z)
+        parts[3] = self._rarities(X) ** 3
+        totals = parts.sum(axis=2, keepdims=True)
+        weights = np.maximum(self._surprises(rows), 0.01)[:, :, None] ** 2
+        return (weights * parts / np.where(totals > 0, totals, 1)).sum(axis=0)
+
+    def _rows(self, X: np.ndarray, own: np.ndarray | None = None) -> Rows:
+        own = self._own.places(row_keys(X)) if own is None else own
+        z = self._scale.standardised(X[:, self._numbers] if self._categories else X)
+        points = [scale.points(X[:, j]) for j, scale in self._categories.items()]
+        return Rows(X, z, np.hstack([self._scale.points(z, own >= 0), *points]), own)
+
+    def _surprises(self, rows: Rows) -> np.ndarray:
+        distance, strain = self._normaliser.surprises(self._measures(rows), np.isnan(rows.X), self._probe)
+        far = self._scale.surprises(rows.z).max(axis=1, initial=0)
+        rare = self._rarities(rows.X).max(axis=1) if self._categories else np.zeros(len(far))
+        return np.array([distance, strain, far, rare])
+
+    def _probe(self, own: np.ndarray, gaps: np.ndarray) -> np.ndarray:
+        """The measures of reference rows with these gaps. Their neighbours fill any others that they have."""
+        rows = self._rows(np.where(gaps, np.nan, self._reference[own]), own)
+        wanted = ~gaps[:, self._column_of_axis]
+        if np.isnan(rows.points[wanted]).any():
+            for near in self._distances(rows)[1].T:
+                np.copyto(rows.points, self._index.points[near], where=wanted & np.isnan(rows.points))
+        return self._measures(rows)
+
+    def _measures(self, rows: Rows) -> np.ndarray:
+        """The logarithms of each row's distance and strain."""
+        distance, near = self._distances(rows)
+        # Halfway to a ratio: a sparse region is less normal than a dense one, but its rows are not lone.
+        distance = (distance + 0.001) / np.sqrt(self._spacing[near].mean(axis=1))
+        strain = np.zeros(len(distance))
+        for group, relations in zip(self._groups, self._relations, strict=True):
+            strain += relations.strain(rows.z[:, group], rows.own)
+        return np.log([distance, np.sqrt(strain + LEAST_STRAIN)])
+
+    def _distances(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """The mean distance to the neighbours, for each value that the row has, and the neighbours."""
+        near, distances = self._index.nearest(rows.points, rows.own)
+        values = np.maximum(np.count_nonzero(~np.isnan(rows.points), axis=1), 1)
+        return distances.mean(axis=1) / np.sqrt(values), near
+
+    def _rarities(self, X: np.ndarray) -> np.ndarray:
+        rarities = np.zeros(X.shape)
+        if self._seen:
+            seen = self._seen.places(row_keys(X)) >= 0
+            for j, scale in self._categories.items():
+                rarities[:, j] = scale.surprises(X[:, j], seen)
+        return rarities
