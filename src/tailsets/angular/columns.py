@@ -150,7 +150,7 @@ def _filled(column: pd.Series) -> pd.Series:
 def _reader(column: pd.Series, label: Any, guess: bool) -> Numbers | Categories | str:
     """How to read a column, or why not to."""
     if column.dtype.kind == "f":
-        return Numbers() if column[:100].notna().any() or column.notna().any() else "empty"
+        return Numbers() if column[:100].count() or column.count() else "empty"
     cells = _filled(column)
     if not len(cells):
         return "empty"

@@ -141,6 +141,16 @@ def _tail_surprises(z: np.ndarray, end: np.ndarray, power: np.ndarray, at_end: f
     return surprises
 
 
+@kernel
+def row_max(values: np.ndarray) -> np.ndarray:
+    """The largest of 0 and a row's values, less its gaps. NumPy is slow along so short an axis."""
+    largest = np.zeros(len(values))
+    for i in range(len(values)):
+        for value in values[i]:
+            largest[i] = value if value > largest[i] else largest[i]
+    return largest
+
+
 class CategoryScale:
     """One column of codes from 0 to `levels`, the last of which is the unseen level."""
 

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tailsets import checks
 from tailsets.angular.calibration import Calibration, audit
 from tailsets.angular.columns import Columns, as_table
+from tailsets.angular.coordinates import row_max
 from tailsets.angular.grid import MAX_J
 from tailsets.angular.inputs import MAX_COLUMNS, batches, finite, refuse_reordered, tail_size
 from tailsets.angular.paper_score import PaperScore
@@ -87,7 +88,7 @@ class ExtremeDetector(OutlierMixin, BaseEstimator):
         scores = _each_row(self._scorer.score_training, X)
         # More than about √m of the m reference rows make a tail of their own, and are learnt as normal.
         self._calibration = Calibration(scores, rate, 1.5 / math.sqrt(min(n, REFERENCE_ROWS)))
-        farthest = _each_row(lambda rows: self._scorer.reach(rows).max(axis=1), X)
+        farthest = _each_row(lambda rows: row_max(self._scorer.reach(rows)), X)
         self.training_scores_, self.training_anomalies_ = audit(scores, farthest, rate)
         self.offset_ = self._calibration.threshold
         if not self._calibration.alarms:
@@ -139,7 +140,7 @@ class ExtremeDetector(OutlierMixin, BaseEstimator):
             # A row with nothing to blame shares it among the values that it has.
             blame = self._scorer.blame(values) + np.where(np.isnan(values), 1e-200, 1e-100)
             if training:
-                blame += np.log(np.maximum(self._scorer.reach(values), 1)) ** 2 * blame.max(axis=1, keepdims=True)
+                blame += np.log(np.fmax(self._scorer.reach(values), 1)) ** 2 * blame.max(axis=1, keepdims=True)
             # Rounded, so that no last bit orders columns that are equally to blame.
             named += self._named((blame / blame.sum(axis=1, keepdims=True)).round(12), None if shares else top)
         return named

@@ -61,12 +61,13 @@ class Normaliser:
 
 def _kinds(gaps: np.ndarray) -> Iterator[tuple[int | tuple[int, ...], np.ndarray]]:
     """Each kind of gaps, as their columns or else their number, with the rows that have it."""
+    if not gaps.any():
+        yield (), np.arange(len(gaps))
+        return
     counts = np.count_nonzero(gaps, axis=1)
     for count in np.unique(counts).tolist():
         rows = np.flatnonzero(counts == count)
-        if count == 0:
-            yield (), rows
-        elif math.comb(gaps.shape[1], count) > MOST_PATTERNS:
+        if math.comb(gaps.shape[1], count) > MOST_PATTERNS:
             yield count, rows
         else:
             packed = np.packbits(gaps[rows], axis=1)

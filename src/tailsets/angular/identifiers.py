@@ -11,11 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from tailsets.io.cells import kind_of
+
 LEAST_ROWS = 10
-DATE = re.compile(
-    r"(\d{4}[-/. ]\w{1,9}[-/. ]\d\d?|\d\d?[-/. ]\w{1,9}[-/. ]\d{4}|\d\d?[-/]\w{1,9}[-/]\d\d|\w+ \d+, \d{4})"
-    r"([T ].*)?|\d{4}-[01]\d|\d\d?:\d\d.*"
-)
 ID_NAME = re.compile(r"(?i:(\b|_)(id|key|serial))$|[a-z]I[dD]$")
 CLOCK_NAME = re.compile(
     r"(\b|_)(t|ts|time|timestamp|clock|elapsed|date|day|week|month|year|index|counter|seq)(\b|_)", re.IGNORECASE
@@ -25,7 +23,7 @@ EPOCH = 10**7
 
 
 def are_dates(values: Collection[Any]) -> bool:
-    return 2 * sum(isinstance(value, str) and bool(DATE.fullmatch(value)) for value in values) > len(values)
+    return 2 * sum(isinstance(value, str) and kind_of(value) == "date" for value in values) > len(values)
 
 
 def is_suspect(first: np.ndarray) -> bool:

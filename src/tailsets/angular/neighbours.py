@@ -11,14 +11,16 @@ from tailsets.jit import inlined, kernel
 
 COUNT = 5
 CELL = 64
-SEARCHED_CELLS = 8
+# Every query searches a few cells. The share that still looks lone, where a miss matters, searches more.
+FEW_CELLS, MANY_CELLS = 2, 16
+LONE_SHARE = 0.15
 # A square's last bits give way to its place, so that one minimum of whole numbers finds both.
-PLACES = np.uint32(CELL * SEARCHED_CELLS - 1)
+PLACES = np.uint32(CELL * MANY_CELLS - 1)
 NONE = np.uint32(2**32 - 1)
 
 
 class Neighbours:
-    """An index of up to 32,768 points. A query's gaps are skipped, and a point's count as random values."""
+    """An index of up to 65,536 points. A query's gaps are skipped, and a point's count as random values."""
 
     def __init__(self, points: np.ndarray) -> None:
         self.points, gaps = points, np.isnan(points)
@@ -33,16 +35,31 @@ class Neighbours:
         self._place = np.argsort(self._order)
         self._blocks = _blocks(filled[self._order])
         self._centres = _blocks(np.array([filled[cell].mean(axis=0) for cell in cells]))
+        own = np.arange(len(points))
+        self._lone = np.quantile(self._nearest(points, own, FEW_CELLS)[1], 1 - LONE_SHARE)
+        self.spacing = self._nearest(points, own, MANY_CELLS)[1]
 
     def nearest(self, queries: np.ndarray, barred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The nearest points but the one `barred`, if that is not −1, and their distances to four digits."""
+        """The nearest points but the one `barred`, if that is not −1, and the mean distance to them.
+
+        It is good to four digits, and is divided by the root of the number of the query's values.
+        """
+        if len(self._blocks) <= MANY_CELLS:
+            return self._nearest(queries, barred, MANY_CELLS)
+        found, distance = self._nearest(queries, barred, FEW_CELLS)
+        lone = np.flatnonzero(distance >= self._lone)
+        found[lone], distance[lone] = self._nearest(queries[lone], barred[lone], MANY_CELLS)
+        return found, distance
+
+    def _nearest(self, queries: np.ndarray, barred: np.ndarray, cells: int) -> tuple[np.ndarray, np.ndarray]:
         if len(self._gappy):
             queries = np.hstack([queries, 0 * queries[:, self._gappy]])
         others = len(self.points) - 1
         barred = np.where((barred >= 0) & (others > 0), self._place[barred], -1)
-        queries = np.ascontiguousarray(queries, dtype=np.float32)
-        found, squares = _search(queries, barred, self._centres, self._blocks, others + 1, min(COUNT, others or 1))
-        return self._order[found], np.sqrt(squares.view(np.float32), dtype=float)
+        found = np.empty((len(queries), min(COUNT, others or 1)), dtype=np.int64)
+        queries, cells = np.ascontiguousarray(queries, dtype=np.float32), min(cells, len(self._blocks))
+        distance = _search(queries, barred, self._centres, self._blocks, self._order, cells, found)
+        return found, distance
 
 
 def _cells(points: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
@@ -67,13 +84,20 @@ def _blocks(points: np.ndarray) -> np.ndarray:
 
 @kernel
 def _search(
-    queries: np.ndarray, barred: np.ndarray, centres: np.ndarray, blocks: np.ndarray, points: int, count: int
-) -> tuple[np.ndarray, np.ndarray]:
+    queries: np.ndarray,
+    barred: np.ndarray,
+    centres: np.ndarray,
+    blocks: np.ndarray,
+    order: np.ndarray,
+    searched: int,
+    found: np.ndarray,
+) -> np.ndarray:
+    """Fill `found`, and return the mean distances."""
     n, d = queries.shape
-    found, squares = np.empty((n, count), dtype=np.int64), np.empty((n, count), dtype=np.uint32)
     columns, values = np.empty(d + 4, dtype=np.uint64), np.empty(d + 4, dtype=np.float32)
-    cells = np.empty(min(SEARCHED_CELLS, len(blocks)), dtype=np.uint32)
-    sums = np.empty(CELL * SEARCHED_CELLS, dtype=np.float32)
+    cells, least = np.empty(searched, dtype=np.uint32), np.empty(found.shape[1], dtype=np.uint32)
+    distance, squares = np.zeros(n), least.view(np.float32)
+    sums = np.empty(CELL * MANY_CELLS, dtype=np.float32)
     keys = sums.view(np.uint32)
     for q in range(n):
         size = _gather(queries[q], columns, values)
@@ -84,16 +108,17 @@ def _search(
             cells[i] &= PLACES
             first = cells[i] * CELL
             _measure(blocks[cells[i]], columns, values, size, sums[i * CELL :])
-            for spare in range(points - first, CELL):
+            for spare in range(len(order) - first, CELL):
                 sums[i * CELL + spare] = np.inf
             if first <= barred[q] < first + CELL:
                 sums[i * CELL + barred[q] - first] = np.inf
-        _least(keys[: len(cells) * CELL], squares[q])
-        for i in range(count):
-            place = squares[q, i] & PLACES
-            found[q, i] = cells[place // CELL] * CELL + place % CELL
-            squares[q, i] -= place
-    return found, squares
+        _least(keys[: searched * CELL], least)
+        for i in range(len(least)):
+            place = least[i] & PLACES
+            found[q, i] = order[cells[place // CELL] * CELL + place % CELL]
+            least[i] -= place
+            distance[q] += np.sqrt(squares[i] / max(size, 1)) / len(least)
+    return distance
 
 
 @inlined
@@ -117,7 +142,7 @@ def _measure(block: np.ndarray, columns: np.ndarray, values: np.ndarray, size: i
     for j in range(0, size, 4):
         a, b, c, d = block[columns[j]], block[columns[j + 1]], block[columns[j + 2]], block[columns[j + 3]]
         w, x, y, z = values[j], values[j + 1], values[j + 2], values[j + 3]
-        for i in range(len(a)):
+        for i in range(CELL):
             sums[i] += ((a[i] - w) ** 2 + (b[i] - x) ** 2) + ((c[i] - y) ** 2 + (d[i] - z) ** 2)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tailsets.angular.coordinates import CategoryScale, NumberScale
+from tailsets.angular.coordinates import CategoryScale, NumberScale, row_max
 from tailsets.angular.gaps import Normaliser
 from tailsets.angular.neighbours import Neighbours
 from tailsets.angular.relations import Relations
@@ -43,22 +43,22 @@ class NeighbourScore:
     def __init__(self, X: np.ndarray, levels: np.ndarray) -> None:
         repeats = Repeats(X)
         observed = repeats.observations()
-        self._numbers = np.flatnonzero(levels == 0)
+        self._numbers = np.flatnonzero(levels == 0) if levels.any() else slice(None)  # A slice copies nothing.
+        numbers = np.flatnonzero(levels == 0)
         self._categories = {j: CategoryScale(X[observed, j], levels[j]) for j in np.flatnonzero(levels)}
         self._seen = Lookup(repeats.keys) if self._categories else None
         axes = [np.full(scale.axes, j) for j, scale in self._categories.items()]
-        self._column_of_axis = np.concatenate([self._numbers, *axes])
+        self._column_of_axis = np.concatenate([numbers, *axes])
 
         if len(observed) > REFERENCE_ROWS:
             observed = np.sort(np.random.default_rng(0).choice(observed, REFERENCE_ROWS, replace=False))
         self._reference, self._own = X[observed], Lookup(repeats.keys[observed])
         self._scale = NumberScale(self._reference[:, self._numbers])
         reference = self._rows(self._reference)
-        self._groups = [slice(j, j + RELATED_COLUMNS) for j in range(0, len(self._numbers), RELATED_COLUMNS)]
+        self._groups = [slice(j, j + RELATED_COLUMNS) for j in range(0, len(numbers), RELATED_COLUMNS)]
         self._relations = [Relations(reference.z[:, group]) for group in self._groups]
         self._index = Neighbours(reference.points)
-        spacing = self._distances(reference)[0]
-        self._spacing = spacing + np.median(spacing) / 2 + 0.01
+        self._spacing = self._index.spacing + np.median(self._index.spacing) / 2 + 0.01
         self._normaliser = Normaliser(np.isnan(self._reference), STEEPEST)
 
     def score(self, X: np.ndarray) -> np.ndarray:
@@ -69,20 +69,20 @@ class NeighbourScore:
     score_training = score
 
     def reach(self, X: np.ndarray) -> np.ndarray:
-        """Each value's distance from the median, as a multiple of its column's fence."""
+        """Each value's distance from the median, as a multiple of its column's fence; NaN for a gap."""
         reach = np.zeros(X.shape)
         reach[:, self._numbers] = np.abs(self._scale.standardised(X[:, self._numbers])) / self._scale.fence
-        return np.fmax(reach, 0)
+        return reach
 
     def blame(self, X: np.ndarray) -> np.ndarray:
         """Each column's share in each kind of surprise, weighted by how large that surprise is."""
         rows = self._rows(X)
         parts = np.zeros((4, *X.shape))
-        near = self._index.points[self._distances(rows)[1]]
+        near = self._index.points[self._index.nearest(rows.points, rows.own)[0]]
         apart = np.nan_to_num(np.abs(rows.points[:, None] - near)).astype(float)
         np.add.at(parts[0].T, self._column_of_axis, np.median(apart, axis=1).T ** 2)
         for group, relations in zip(self._groups, self._relations, strict=True):
-            parts[1][:, self._numbers[group]] = relations.blame(rows.z[:, group])
+            parts[1][:, self._column_of_axis[: rows.z.shape[1]][group]] = relations.blame(rows.z[:, group])
         # Of two columns that disagree, the one that is further out is the more likely to be wrong.
         parts[:2, :, self._numbers] *= 1 + np.abs(np.nan_to_num(rows.z))
         parts[2][:, self._numbers] = self._scale.surprises(rows.z)
@@ -93,14 +93,14 @@ class NeighbourScore:
 
     def _rows(self, X: np.ndarray, own: np.ndarray | None = None) -> Rows:
         own = self._own.places(row_keys(X)) if own is None else own
-        z = self._scale.standardised(X[:, self._numbers] if self._categories else X)
+        z = self._scale.standardised(X[:, self._numbers])
         points = [scale.points(X[:, j]) for j, scale in self._categories.items()]
         return Rows(X, z, np.hstack([self._scale.points(z, own >= 0), *points]), own)
 
     def _surprises(self, rows: Rows) -> np.ndarray:
         distance, strain = self._normaliser.surprises(self._measures(rows), np.isnan(rows.X), self._probe)
-        far = self._scale.surprises(rows.z).max(axis=1, initial=0)
-        rare = self._rarities(rows.X).max(axis=1) if self._categories else np.zeros(len(far))
+        far = row_max(self._scale.surprises(rows.z))
+        rare = row_max(self._rarities(rows.X)) if self._categories else np.zeros(len(far))
         return np.array([distance, strain, far, rare])
 
     def _probe(self, own: np.ndarray, gaps: np.ndarray) -> np.ndarray:
@@ -108,25 +108,19 @@ class NeighbourScore:
         rows = self._rows(np.where(gaps, np.nan, self._reference[own]), own)
         wanted = ~gaps[:, self._column_of_axis]
         if np.isnan(rows.points[wanted]).any():
-            for near in self._distances(rows)[1].T:
+            for near in self._index.nearest(rows.points, rows.own)[0].T:
                 np.copyto(rows.points, self._index.points[near], where=wanted & np.isnan(rows.points))
         return self._measures(rows)
 
     def _measures(self, rows: Rows) -> np.ndarray:
         """The logarithms of each row's distance and strain."""
-        distance, near = self._distances(rows)
+        near, distance = self._index.nearest(rows.points, rows.own)
         # Halfway to a ratio: a sparse region is less normal than a dense one, but its rows are not lone.
-        distance = (distance + 0.001) / np.sqrt(self._spacing[near].mean(axis=1))
+        distance = (distance + 0.001) / np.sqrt(sum(self._spacing[near.T]) / near.shape[1])
         strain = np.zeros(len(distance))
         for group, relations in zip(self._groups, self._relations, strict=True):
             strain += relations.strain(rows.z[:, group], rows.own)
         return np.log([distance, np.sqrt(strain + LEAST_STRAIN)])
-
-    def _distances(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-        """The mean distance to the neighbours, for each value that the row has, and the neighbours."""
-        near, distances = self._index.nearest(rows.points, rows.own)
-        values = np.maximum(np.count_nonzero(~np.isnan(rows.points), axis=1), 1)
-        return distances.mean(axis=1) / np.sqrt(values), near
 
     def _rarities(self, X: np.ndarray) -> np.ndarray:
         rarities = np.zeros(X.shape)
