@@ -1,4 +1,4 @@
-"""ROC AUC among extremes, for each detector on each labelled data set.
+"""ROC AUC, and the share of anomalies found at few false alarms, on all test rows and on the extremes.
 
     python -m benchmarks.detection FOLDER    the .npz files in FOLDER, each with X and y (1 is an anomaly)
     python -m benchmarks.detection           sets that ship with scikit-learn and river
@@ -9,6 +9,7 @@ The protocol is that of `workflow.extremes.detection`, over three splits.
 import argparse
 import warnings
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from rich.console import Console
 from rich.progress import track
 from river import datasets as river_data
 from sklearn import datasets as sklearn_data
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
@@ -25,6 +26,7 @@ from tailsets.angular import SmallSampleWarning
 from workflow.extremes.detection import DETECTORS, split
 
 SPLITS = 3
+LOW_RATES = (0.002, 0.01)
 Problem = tuple[str, np.ndarray, np.ndarray]
 
 
@@ -64,13 +66,19 @@ def bundled() -> Iterator[Problem]:
             yield name, X, y == label
 
 
-def areas(name: str, X: np.ndarray, anomalous: np.ndarray) -> Iterator[dict[str, object]]:
+def results(name: str, X: np.ndarray, anomalous: np.ndarray) -> Iterator[dict[str, object]]:
     detectors = {**DETECTORS, "5 neighbours": FiveNeighbours}
-    for seed in range(SPLITS):
-        train, test, labels = split(X, anomalous, np.random.default_rng(seed))
-        if 0 < labels.sum() < len(labels):
-            scores = {detector: fit(train).score_samples(test) for detector, fit in detectors.items()}
-            yield {"data": name} | {detector: roc_auc_score(labels, -s) for detector, s in scores.items()}
+    for seed, (detector, fit) in product(range(SPLITS), detectors.items()):
+        every, extreme = (
+            split(X, anomalous, np.random.default_rng(seed), extremes_only=only) for only in (False, True)
+        )
+        fitted = fit(every[0])
+        for rows, (_, test, labels) in {"all rows": every, "extremes": extreme}.items():
+            if 0 < labels.sum() < len(labels):
+                scores = -fitted.score_samples(test)
+                found = np.interp(LOW_RATES, *roc_curve(labels, scores)[:2])
+                shares = {f"found at {rate:.1%}": share for rate, share in zip(LOW_RATES, found, strict=True)}
+                yield {"rows": rows, "data": name, "detector": detector, "AUC": roc_auc_score(labels, scores)} | shares
 
 
 def main() -> None:
@@ -81,9 +89,12 @@ def main() -> None:
         parser.error(f"there is no .npz file in {folder}")
     warnings.simplefilter("ignore", SmallSampleWarning)  # The area does not depend on the threshold.
     progress = track(problems, "Data sets", console=Console(stderr=True), transient=True)
-    table = pd.DataFrame([row for problem in progress for row in areas(*problem)]).groupby("data").mean()
-    table.loc["mean"] = table.mean()
-    print(table.to_string(float_format="{:.3f}".format))
+    runs = pd.DataFrame([row for problem in progress for row in results(*problem)])
+    for rows, part in runs.groupby("rows"):
+        table = part.drop(columns="rows").groupby(["data", "detector"], sort=False).mean().unstack()
+        table.loc["mean"] = table.mean()
+        for measure in table.columns.unique(0):
+            print(f"{measure}, {rows}", table[measure].to_string(float_format="{:.3f}".format), "", sep="\n")
 
 
 if __name__ == "__main__":

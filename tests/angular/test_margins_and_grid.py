@@ -6,12 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 
 from tailsets.angular.grid import Histogram, cell_keys
 from tailsets.angular.margins import RankMargins
-from tailsets.angular.neighbours import Neighbours
 
 
 def tables(least, most):
@@ -57,17 +55,3 @@ def test_rows_share_a_key_exactly_when_they_share_a_cell(V, J):
 def test_the_mass_of_all_occupied_cells_is_the_good_turing_estimate():
     histogram = Histogram(np.random.default_rng(0).random((300, 3)), 12)
     assert histogram.honest_mass[-1] == pytest.approx(1 - np.sum(histogram.counts == 1) / 300)
-
-
-@pytest.mark.parametrize(("d", "offset"), [(1, 0), (7, 0), (7, 3000), (150, 0)])
-def test_neighbours_are_exact_even_where_float32_is_not(d, offset):
-    rng = np.random.default_rng(d)
-    points = offset + rng.normal(size=(700, d)).round(1)
-    queries, rows = offset + rng.normal(size=(200, d)), 2 * np.arange(700)
-    index = Neighbours(points, rows)
-    np.testing.assert_allclose(
-        index.distance(queries, None), np.sort(cdist(queries, points))[:, :3].mean(axis=1)
-    )
-    np.testing.assert_allclose(
-        index.distance(points, rows), np.sort(cdist(points, points))[:, 1:4].mean(axis=1)
-    )

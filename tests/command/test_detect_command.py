@@ -41,12 +41,13 @@ def column(rows, name):
 def test_new_rows_get_the_librarys_verdicts(tailsets, train, new):
     result = tailsets("detect train.csv new.csv --false-alarm-rate 0.05")
     detector = ts.ExtremeDetector(0.05).fit(train.iloc[:, :3])
-    assert list(result.rows[0]) == [*new.columns, "score", "anomaly", "blame"]
+    assert list(result.rows[0]) == [*new.columns, "score", "anomaly", "blame", "p_value"]
     scores = np.array(column(result.rows, "score"), dtype=float)
     np.testing.assert_allclose(scores, detector.score_samples(new.iloc[:, :3]), rtol=0, atol=1e-10)
     assert column(result.rows, "anomaly") == [
         "01"[int(label < 0)] for label in detector.predict(new.iloc[:, :3])
     ]
+    assert list(map(float, column(result.rows, "p_value"))) == detector.p_values(new.iloc[:, :3]).tolist()
     assert result.rows[PLANTED]["blame"] == "pressure"
     assert column(result.rows, "site") == new.site.tolist()
     assert "scored the columns 'flow', 'pressure', 'heat'" in result.err
@@ -59,6 +60,7 @@ def test_a_row_does_not_vouch_for_itself(tailsets, train, files):
     worst = min(record["rows"], key=lambda row: row["score"])
     assert (worst["line"], worst["anomaly"], worst["blame"]) == (PLANTED + 2, True, ["pressure"])
     assert all(row["anomaly"] == (row["score"] < record["threshold"]) for row in record["rows"])
+    assert all(row["anomaly"] == (row["p_value"] <= 0.01) for row in record["rows"])
     assert 1 <= record["anomalies"] <= 4
 
 
@@ -87,12 +89,14 @@ def test_ways_to_choose_columns(tailsets, new, arguments):
     assert (record["columns"], len(record["rows"])) == (["flow", "heat"], len(new))
 
 
-def test_missing_values_are_refused_or_reported(tailsets, train):
-    train.loc[5, "heat"] = np.nan
+def test_a_row_with_a_gap_is_scored_unless_skipped(tailsets, train):
+    train.loc[[5, 300], "heat"] = np.nan
+    train.loc[300, "flow"] = 1048
     train.to_csv("gaps.csv", index=False)
-    assert "gaps.csv, line 7: column 'heat' has a missing value" in tailsets("detect gaps.csv").error
+    rows = tailsets("detect gaps.csv --plot gaps.png").rows
+    assert [(rows[i]["anomaly"], rows[i]["blame"]) for i in (5, 300)] == [("0", ""), ("1", "flow")]
     result = tailsets("detect gaps.csv --skip-missing")
-    assert "1 of 400 rows" in result.err
+    assert "2 of 400 rows" in result.err
     assert [result.rows[5][name] for name in ("site", "score", "anomaly")] == ["site 5", "", ""]
     assert result.rows[PLANTED]["anomaly"] == "1"
     assert tailsets("detect train.csv gaps.csv --skip-missing --json").json["rows"][5]["score"] is None
@@ -127,9 +131,59 @@ def test_standard_input_is_read_and_not_overwritten(train, options, status):
     assert (done.returncode, Path("train.csv").read_bytes()) == (status, before)
 
 
-def test_a_column_that_counts_rows_is_pointed_out(tailsets, train):
-    train.to_csv("counted.csv", index_label="id")
-    assert "'id' only counts the rows" in tailsets("detect counted.csv").err
+def test_a_counter_is_listed_and_not_scored_unless_asked_for(tailsets):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": np.cumsum(rng.integers(1, 4, 2000)), "b": rng.normal(size=2000)})
+    frame[:1000].to_csv("train.csv", index=False)
+    frame[1000:].to_csv("new.csv", index=False)
+    frame[1000:][["b"]].to_csv("bare.csv", index=False)
+    result = tailsets("detect train.csv new.csv --json")
+    assert "an identifier, counter or clock: 'a'" in result.err
+    assert (result.json["columns"], list(result.json["ignored"])) == (["b"], ["a"])
+    assert result.json["anomalies"] == tailsets("detect train.csv bare.csv --json").json["anomalies"] < 25
+    assert tailsets("detect train.csv new.csv --columns a b --json").json["drifted"] == ["a"]
+
+
+def test_categories_and_booleans_are_scored_and_stay_text(tailsets, train, new):
+    train.assign(kind=["=a", "b"] * 200, on=True, label="normal").to_csv("train.csv", index=False)
+    new = new.assign(kind="=a", on="TRUE")
+    new.loc[3, "kind"], new.loc[4, "on"], new.loc[5, "kind"] = "c", "false", "NA"
+    new.to_csv("new.csv", index=False)
+    rows = tailsets("detect train.csv new.csv --plot new.png").rows
+    assert [(row["kind"], row["blame"]) for row in rows[3:6]] == [("c", "kind"), ("'=a", "on"), ("NA", "")]
+
+
+def test_huge_whole_numbers_keep_their_last_digits(tailsets):
+    values = 2**60 + np.random.default_rng(0).integers(0, 10, 500)
+    Path("train.csv").write_text("\n".join(["size", *map(str, values), "NA"]))
+    Path("new.csv").write_text(f"size\n{2**60 + 100}\n{2**60 + 4}\n")
+    assert column(tailsets("detect train.csv new.csv --plot new.png").rows, "anomaly") == ["1", "0"]
+
+
+@pytest.mark.parametrize(
+    ("change", "drifted"),
+    [
+        ({}, []),
+        ({"c": lambda new: new.c + 2}, ["c"]),
+        ({"c": lambda new: new.c + 50, "d": lambda new: new.d + 1}, ["c", "d"]),
+        ({"b": lambda new: -new.b}, ["a", "b"]),
+        ({"kind": "new"}, ["kind"]),
+    ],
+)
+def test_drift_is_reported_with_its_columns(tailsets, change, drifted):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(2000, 4)), columns=list("abcd"))
+    frame = frame.assign(b=frame.a + frame.b / 10, kind=rng.choice(["x", "y"], 2000))
+    frame[:1000].to_csv("train.csv", index=False)
+    frame[1000:].assign(**change).to_csv("new.csv", index=False)
+    result = tailsets("detect train.csv new.csv --json")
+    assert sorted(result.json["drifted"]) == drifted
+    assert ("far more rows are flagged" in result.err) == bool(drifted)
+
+
+def test_a_column_named_p_value_leaves_the_other_names_alone(tailsets, train):
+    train.rename(columns={"heat": "p_value"}).to_csv("tests.csv", index=False)
+    assert list(tailsets("detect tests.csv").rows[0])[-4:] == ["score", "anomaly", "blame", "tailsets_p_value"]
 
 
 @pytest.mark.parametrize("link", [None, os.link, os.symlink])
@@ -174,7 +228,7 @@ def test_a_failed_write_leaves_the_old_output(tailsets, train, monkeypatch):
     ("arguments", "message"),
     [
         ("absent.csv", "absent.csv: No such file"),
-        ("train.csv --columns site", "line 2: 'site 0' in column 'site' is not a number"),
+        ("train.csv --columns day", "train.csv: no column is left to score: 'day' (dates or times)"),
         ("train.csv --exclude flows", "no column is named 'flows'"),
         ("train.csv narrow.csv", "narrow.csv: no column is named 'pressure'"),
         ("narrow.csv", "at least 2 rows"),

@@ -38,14 +38,20 @@ DETECTORS: dict[str, Callable[[np.ndarray], Any]] = {
 
 
 def split(
-    X: np.ndarray, anomalous: np.ndarray, rng: np.random.Generator, most: int = MOST_TRAINING_ROWS
+    X: np.ndarray,
+    anomalous: np.ndarray,
+    rng: np.random.Generator,
+    most: int = MOST_TRAINING_ROWS,
+    extremes_only: bool = True,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The training rows, the extreme test rows, and whether each of those is an anomaly."""
+    """The training rows, the test rows, and whether each of those is an anomaly."""
     normal = rng.permutation(np.flatnonzero(~anomalous))
     n = min(len(normal) // 2, most)
     train, test = X[normal[:n]], rng.permutation(np.concatenate([normal[n:], np.flatnonzero(anomalous)]))
-    threshold = np.sort(train, axis=0)[n - math.isqrt(n) - 1]
-    test = test[(X[test] > threshold).any(axis=1)][:MOST_TEST_ROWS]
+    if extremes_only:
+        threshold = np.sort(train, axis=0)[n - math.isqrt(n) - 1]
+        test = test[(X[test] > threshold).any(axis=1)]
+    test = test[:MOST_TEST_ROWS]
     return train, X[test], anomalous[test]
 
 

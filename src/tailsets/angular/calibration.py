@@ -4,47 +4,45 @@ import math
 
 import numpy as np
 
-# Scores are −surprises, so the step above the j-th lowest passes this with a chance near e^(−5j).
-WIDE_GAP = 5.0
-# The audit takes values for errors if they lie so many times as far out as all but this share of the rows.
+# A score is −surprise, so the step above the j-th lowest passes this with a chance near e^(−10j).
+WIDE_GAP = 10.0
+# Values are gross if they lie so many times as far out as all others.
 GROSS_RATIO = 5.0
-GROSS_SHARE = 0.05
+# The audit takes up to this share of the rows as gross.
+MOST_GROSS = 0.05
 
 
 class Calibration:
     """Conformal p-values: (1 + the number of training scores as low)/(n + 1), which ties only raise.
 
-    Gross outliers among the training rows may use up half of the alarms that the rate allows. Any more are
-    counted as ordinary rows, or they would set the threshold and hide every lesser anomaly.
+    Gross training rows, if at most `gross_share` of all, may use up half of the alarms that the rate allows.
+    Any more are counted as ordinary rows, or they would set the threshold and hide every lesser anomaly.
     """
 
-    def __init__(self, scores: np.ndarray, rate: float, gross_share: float) -> None:
-        n, self._rate, self._scores = len(scores), rate, np.sort(scores)
-        self.alarms, self.gross = _alarms(n, rate), _cut_off(self._scores, gross_share, WIDE_GAP)
-        self._scores = np.delete(self._scores, slice(self.alarms // 2, self.gross))
-        self._rows = n
-        # With too few rows for one alarm, go past the lowest score by the logarithm of the shortfall.
-        shortfall = 0 if self.alarms else math.log(rate * (n + 1))
-        self.threshold = float(self._scores[np.clip(self.alarms - 1, 0, len(self._scores) - 1)] + shortfall)
+    def __init__(self, scores: np.ndarray, farthest: np.ndarray, rate: float, gross_share: float) -> None:
+        self._rows, self._rate, self.alarms = len(scores), rate, _alarms(len(scores), rate)
+        gross = np.flatnonzero(_gross(scores, farthest, gross_share))
+        self._scores = np.sort(np.delete(scores, gross[np.argsort(scores[gross])][self.alarms // 2 :]))
+        if self.alarms:
+            self.threshold = float(self._scores[: self.alarms][-1])
+        else:  # Go past the lowest score by the logarithm of the shortfall in rows.
+            self.threshold = float(self._scores[0] + math.log(rate * (self._rows + 1)))
 
     def p_values(self, scores: np.ndarray) -> np.ndarray:
         p = (1 + np.searchsorted(self._scores, scores, side="right")) / (self._rows + 1)
-        return np.where(scores < self.threshold, np.minimum(p, self._rate), np.maximum(p, np.nextafter(self._rate, 1)))
+        return _agreeing(p, scores < self.threshold, self._rate)
 
 
 def audit(scores: np.ndarray, farthest: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarray]:
-    """Scores with the gross values put lowest, and the rows to flag: the rate's share, or all gross ones.
-
-    A value that recurs often enough is normal to `predict`, as a code like −999 can be. Here it is not.
-    """
-    nearness = -np.log(np.maximum(farthest, 0.1))
-    in_order = np.sort(nearness)
-    gross = nearness < in_order[_cut_off(in_order, GROSS_SHARE, math.log(GROSS_RATIO))]
-    lowest = scores[~gross].min()
-    scores = np.where(gross, np.minimum(scores, lowest) + nearness - nearness[~gross].min(), scores)
-    in_order = np.sort(scores)
-    flagged = max(_alarms(len(scores) - 1, rate), _cut_off(in_order, GROSS_SHARE, WIDE_GAP), gross.sum())
-    return scores, scores < in_order[flagged]
+    """Scores with the gross rows put lowest, and p-values that flag the rate's share, or all gross rows."""
+    gross = _gross(scores, farthest, MOST_GROSS)
+    if gross.any():
+        scores = np.where(gross, scores + min(scores[~gross].min() - scores[gross].max() - 1, 0), scores)
+    order = np.argsort(scores)
+    in_order, p = scores[order], np.empty(len(scores))
+    p[order] = np.searchsorted(in_order, in_order, side="right") / len(scores)
+    flagged = max(_alarms(len(scores) - 1, rate), np.count_nonzero(gross))
+    return scores, _agreeing(p, scores < in_order[flagged], rate)
 
 
 def _alarms(n: int, rate: float) -> int:
@@ -52,7 +50,18 @@ def _alarms(n: int, rate: float) -> int:
     return min(math.floor(rate * (n + 1) + 1e-9), n)
 
 
-def _cut_off(in_order: np.ndarray, share: float, gap: float) -> int:
-    """How many of the lowest values a gap parts from the rest, if they are at most about this share."""
-    steps = np.diff(in_order[: math.ceil(share * len(in_order)) + 1])
-    return int(np.max(np.flatnonzero(steps > gap) + 1, initial=0))
+def _agreeing(p: np.ndarray, flagged: np.ndarray, rate: float) -> np.ndarray:
+    """A row that is flagged for lying far past all others has a p-value of the rate, if ranks give no less."""
+    return np.where(flagged, np.minimum(p, rate), np.maximum(p, np.nextafter(rate, 1)))
+
+
+def _gross(scores: np.ndarray, farthest: np.ndarray, share: float) -> np.ndarray:
+    """The rows that a wide gap parts from the rest, by their score or by their farthest value in fences."""
+    most = min(math.ceil(share * len(scores)), (len(scores) - 1) // 2)
+    nearness = -np.log(np.maximum(farthest, 0.1))
+    return _cut_off(scores, most, WIDE_GAP) | _cut_off(nearness, most, math.log(GROSS_RATIO))
+
+
+def _cut_off(values: np.ndarray, most: int, gap: float) -> np.ndarray:
+    lowest = np.sort(np.partition(values, most)[: most + 1])
+    return values < lowest[1:][np.diff(lowest) > gap].max(initial=-np.inf)

@@ -19,6 +19,8 @@ from tailsets.angular.repeats import Repeats
 
 # Past this, a float cannot tell one whole number from the next.
 EXACT = 2**53
+# Where rows have more copies than this on average, their values are common ones and identify nothing.
+MOST_COPIES = 8
 TIMES = ("date", "datetime", "datetime64", "period", "time")
 
 Table = np.ndarray | pd.DataFrame
@@ -60,7 +62,7 @@ class Columns:
         self.readers: dict[int, Numbers | Categories] = {}
         self.left_out = dict.fromkeys(ignore or (), "ignored")
         for j in (j for j in range(len(labels)) if j not in self.left_out):
-            reader = _reader(_column(table, j), labels[j], guess=ignore is None)
+            reader = _reader(_column(table, j), labels[j])
             if isinstance(reader, str):
                 self.left_out[j] = reader
             else:
@@ -92,7 +94,11 @@ class Columns:
 
     def _leave_out_identifiers(self, X: np.ndarray) -> None:
         suspects = {place for place, values in enumerate(X[:1000].T) if identifiers.is_suspect(values)}
-        rows, found = Repeats(X).distinct() if suspects else None, {}
+        if not suspects:
+            return
+        rows, found = Repeats(X).distinct(), {}
+        if len(X) > MOST_COPIES * len(rows):
+            return
         for place, (j, reader) in enumerate(self.readers.items()):
             if place not in suspects:
                 continue
@@ -147,7 +153,7 @@ def _filled(column: pd.Series) -> pd.Series:
     return column if column.dtype.kind in "biufmM" and not column.hasnans else column[column.notna() & column.ne("")]
 
 
-def _reader(column: pd.Series, label: Any, guess: bool) -> Numbers | Categories | str:
+def _reader(column: pd.Series, label: Any) -> Numbers | Categories | str:
     """How to read a column, or why not to."""
     if column.dtype.kind == "f":
         return Numbers() if column[:100].count() or column.count() else "empty"
@@ -156,7 +162,7 @@ def _reader(column: pd.Series, label: Any, guess: bool) -> Numbers | Categories 
         return "empty"
     sample = cells.iloc[:: 1 + len(cells) // 1000]
     values = sample.astype(object)
-    if pd.api.types.infer_dtype(values) in TIMES or (guess and identifiers.are_dates(values)):
+    if pd.api.types.infer_dtype(values) in TIMES or identifiers.are_dates(values):
         return "dates or times"
     if not any(isinstance(value, Hashable) for value in values):
         return "nested values"

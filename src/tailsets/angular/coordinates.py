@@ -21,6 +21,7 @@ SMALLEST = 2.0**-10
 SPARE_BITS = 52 - 5
 FIRST_BITS = int(np.float64(SMALLEST).view(np.int64))
 GRID = (FIRST_BITS + (np.arange(1024) << SPARE_BITS)).view(float) - SMALLEST
+LEFT_OUT = np.array([[0, 0], [0, 1], [1, 0]])[:, :, None]
 # A change of category counts as about two standard deviations do.
 CATEGORY_RADIUS = 8.0
 CATEGORY_AXES = 8
@@ -43,8 +44,8 @@ class NumberScale:
 
         z = self.standardised(2 * columns.T).T
         self._tables = _tables(z)
-        tails = np.array([[_tail(side) for side in sides] for sides in (-z, z[:, ::-1])]).reshape(2, d, 2)
-        self._tail_end, self._tail_power = tails[:, :, 0].copy(), tails[:, :, 1].copy()
+        tails = np.array([[_tail(side) for side in sides] for sides in (-z, z[:, ::-1])]).reshape(2, d, 2, 2)
+        self._tail_ends, self._tail_power = tails[:, :, 0].copy(), tails[:, :, 1].copy()
         self._surprise_at_end = max(math.log(n / (2 * d * TAIL_END + 1)), 0)
 
     def standardised(self, X: np.ndarray) -> np.ndarray:
@@ -53,11 +54,11 @@ class NumberScale:
 
     def points(self, z: np.ndarray, own: np.ndarray) -> np.ndarray:
         """The coordinates of `_tables`. `own` marks rows that are among those given, and are left out."""
-        return _interpolated(z, self._tables, np.where(own, 1, 0))
+        return _interpolated(z, self._tables, own)
 
-    def surprises(self, z: np.ndarray) -> np.ndarray:
+    def surprises(self, z: np.ndarray, own: np.ndarray) -> np.ndarray:
         """−ln of the chance that some value of a row is so far past the end of its tail; 0 short of it."""
-        return _tail_surprises(z, self._tail_end, self._tail_power, self._surprise_at_end)
+        return _tail_surprises(z, np.where(own, 1, 0), self._tail_ends, self._tail_power, self._surprise_at_end)
 
     def _spread(self, deviations: np.ndarray) -> tuple[float, float]:
         """The root mean square within the fence, and the fence in that unit."""
@@ -72,19 +73,20 @@ class NumberScale:
         return unit * spread, FENCE / spread
 
 
-def _tail(falling: np.ndarray) -> tuple[float, float]:
-    """Where a column's tail ends, and the power by which it falls off, from its standardised values.
+def _tail(falling: np.ndarray) -> np.ndarray:
+    """The end and the power of a tail of standardised values, each for a new row and for one of its own.
 
     Up to √n of them are no part of the tail if the step to them is twice the span of the next √n, in logarithms.
     """
     most = math.isqrt(len(falling))
-    outer = np.log(np.maximum(np.pad(falling, (0, TAIL_END + 1), mode="edge")[: 2 * most + TAIL_END + 1], 1))
+    outer = np.log(np.maximum(np.pad(falling, (0, TAIL_END + 2), mode="edge")[: 2 * most + TAIL_END + 2], 1))
     steps, spans = outer[:most] - outer[1 : most + 1], outer[1 : most + 1] - outer[most + 1 : 2 * most + 1]
     # The step from a tie at the median up to a column's few other values cuts nothing off.
     wide = (steps > np.maximum(2 * spans, math.log(2))) & (falling[1 : most + 1] > 0)
     outer = outer[np.max(np.flatnonzero(wide) + 1, initial=0) :]
-    rise = (outer[TAIL_END] - outer[TAIL_END + most]) / math.log(1 + most / TAIL_END)
-    return math.exp(outer[TAIL_END]), 1 / max(rise, 1 / STEEPEST_TAIL)
+    ends = np.array([TAIL_END, TAIL_END + 1])
+    rises = (outer[ends] - outer[ends + most]) / math.log(1 + most / TAIL_END)
+    return np.array([np.exp(outer[ends]), 1 / np.maximum(rises, 1 / STEEPEST_TAIL)])
 
 
 @kernel
@@ -99,45 +101,50 @@ def _standardised(X: np.ndarray, median: np.ndarray, deviation: np.ndarray, move
 
 
 def _tables(z: np.ndarray) -> np.ndarray:
-    """logit(mid-rank) + 12 arsinh(z/3) along the grid: for new and own rows × columns × sides.
+    """logit(mid-rank) + 12 arsinh(z/3) along the grid, in an array of 3 × columns × sides × knots.
 
-    Ranks treat both tails and ties alike, and the second term keeps the gaps that they forget.
+    Ranks treat both tails and ties alike, and the second term keeps the gaps that they forget. The first
+    table counts all rows. The second leaves out one row beyond each knot, and the third one short of it.
     """
-    grid, n = np.array([GRID, -GRID]), z.shape[1]
-    tables, stretch = np.empty((2, len(z), *grid.shape), dtype=np.float32), 12 * np.arcsinh(grid / 3)
+    tables, stretch = np.empty((3, len(z), 2, len(GRID)), dtype=np.float32), 12 * np.arcsinh(GRID / 3)
     for j, column in enumerate(z):
-        below = (np.searchsorted(column, grid, "left") + np.searchsorted(column, grid, "right")) / 2
-        tables[0, j] = np.log((below + 1) / (n - below + 1)) + stretch
-        tables[1, j] = np.log((below + 0.5) / (n - below + 0.5)) + stretch
+        for side, (sign, rising) in enumerate([(1, column), (-1, -column[::-1])]):
+            short = (np.searchsorted(rising, GRID, "left") + np.searchsorted(rising, GRID, "right")) / 2
+            counts = np.maximum(np.array([short, len(rising) - short]) - LEFT_OUT, 0) + 1
+            tables[:, j, side] = sign * (np.log(counts[:, 0] / counts[:, 1]) + stretch)
     return tables
 
 
 @kernel
-def _interpolated(z: np.ndarray, tables: np.ndarray, table: np.ndarray) -> np.ndarray:
+def _interpolated(z: np.ndarray, tables: np.ndarray, own: np.ndarray) -> np.ndarray:
     """The bits of a float give its step on the grid, and how far along that step it is."""
     points, size = np.empty(z.shape, dtype=np.float32), np.empty(z.shape[1])
     bits, last = size.view(np.int64), (tables.shape[3] - 1 << SPARE_BITS) - 1
     for i in range(len(z)):
+        inner, outer = (1, 2) if own[i] else (0, 0)
         for j in range(len(size)):
             size[j] = abs(z[i, j]) + SMALLEST
         for j in range(len(size)):
             place = min(bits[j] - FIRST_BITS, last)
             step, along = place >> SPARE_BITS, (place & (2**SPARE_BITS - 1)) / 2**SPARE_BITS
-            knots = tables[table[i], j, 1 if z[i, j] < 0 else 0]
-            value = knots[step] + along * (knots[step + 1] - knots[step])
-            points[i, j] = np.nan if np.isnan(z[i, j]) else value
+            side = 1 if z[i, j] < 0 else 0
+            start, end = tables[inner, j, side, step], tables[outer, j, side, step + 1]
+            points[i, j] = np.nan if np.isnan(z[i, j]) else start + along * (end - start)
     return points
 
 
 @kernel
-def _tail_surprises(z: np.ndarray, end: np.ndarray, power: np.ndarray, at_end: float) -> np.ndarray:
+def _tail_surprises(
+    z: np.ndarray, kind: np.ndarray, ends: np.ndarray, power: np.ndarray, at_end: float
+) -> np.ndarray:
     surprises = np.zeros(z.shape)
     for i in range(len(z)):
         for j in range(z.shape[1]):
-            if z[i, j] < -end[0, j]:
-                surprises[i, j] = at_end + power[0, j] * math.log(-z[i, j] / end[0, j])
-            elif z[i, j] > end[1, j]:
-                surprises[i, j] = at_end + power[1, j] * math.log(z[i, j] / end[1, j])
+            side = 1 if z[i, j] > 0 else 0
+            end = ends[side, j, kind[i]]
+            # A tie with the end must not pass it by a rounding error.
+            if abs(z[i, j]) > end * (1 + 1e-9):
+                surprises[i, j] = at_end + power[side, j, kind[i]] * math.log(abs(z[i, j]) / end)
     return surprises
 
 
@@ -174,9 +181,12 @@ class CategoryScale:
         return self._places[np.nan_to_num(codes, nan=-1).astype(int)]
 
     def surprises(self, codes: np.ndarray, seen: np.ndarray) -> np.ndarray:
-        """−ln of the share of rows whose level has no more other rows. A `seen` row is not its own other."""
+        """−ln of the share of rows whose level has at most twice as many other rows.
+
+        So levels of about one size surprise alike. A `seen` row is not its own other.
+        """
         counts = self._counts[np.nan_to_num(codes).astype(int)]
-        as_rare = np.searchsorted(self._in_order, np.where(seen, counts, counts + 1), side="right")
+        as_rare = np.searchsorted(self._in_order, 2 * np.where(seen, counts - 1, counts) + 1, side="right")
         others = self._rows_as_rare[as_rare - 1]
         # A tenth of a row stands for none.
         shares = (np.where(seen, np.maximum(others - 1, 0), others) + 0.1) / (self._rows_as_rare[-1] + 0.1)

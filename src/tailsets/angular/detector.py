@@ -44,8 +44,8 @@ class ExtremeDetector(OutlierMixin, BaseEstimator):
     Attributes
     ----------
     offset_ : new rows that score below it are flagged.
-    training_scores_, training_anomalies_ : an audit of the training rows, which allows that gross
-        outliers outnumber the rate.
+    training_scores_, training_p_values_, training_anomalies_ : an audit of the training rows, which allows
+        that gross outliers outnumber the rate.
     columns_ : the labels that `explain` uses: a frame's own, or else the columns' positions.
     ignored_ : the label of each column that is not scored, with the reason.
     """
@@ -86,10 +86,11 @@ class ExtremeDetector(OutlierMixin, BaseEstimator):
             self._scorer = NeighbourScore(X, self._columns.levels)
 
         scores = _each_row(self._scorer.score_training, X)
-        # More than about √m of the m reference rows make a tail of their own, and are learnt as normal.
-        self._calibration = Calibration(scores, rate, 1.5 / math.sqrt(min(n, REFERENCE_ROWS)))
         farthest = _each_row(lambda rows: row_max(self._scorer.reach(rows)), X)
-        self.training_scores_, self.training_anomalies_ = audit(scores, farthest, rate)
+        # More than about √m of the m reference rows make a tail of their own, and are learnt as normal.
+        self._calibration = Calibration(scores, farthest, rate, 1.5 / math.sqrt(min(n, REFERENCE_ROWS)))
+        self.training_scores_, self.training_p_values_ = audit(scores, farthest, rate)
+        self.training_anomalies_ = self.training_p_values_ <= rate
         self.offset_ = self._calibration.threshold
         if not self._calibration.alarms:
             warnings.warn(
@@ -115,12 +116,8 @@ class ExtremeDetector(OutlierMixin, BaseEstimator):
 
     def p_values(self, X: Any) -> np.ndarray:
         """The chance that a normal row scores as low. It is at most the rate just where `predict` is −1."""
-        return self.p_values_of_scores(self.score_samples(X))
-
-    def p_values_of_scores(self, scores: Any) -> np.ndarray:
-        """The same from the result of `score_samples`, which spares scoring twice."""
-        check_is_fitted(self, "offset_")
-        return self._calibration.p_values(np.asarray(scores))
+        scores = self.score_samples(X)
+        return self._calibration.p_values(scores)
 
     def explain(
         self, X: Any, top: int = 3, *, shares: bool = False, training: bool = False, rows: Any = None

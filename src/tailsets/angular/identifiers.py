@@ -58,7 +58,7 @@ def counts_rows(values: np.ndarray, name: str, origin: int) -> bool:
     if np.count_nonzero(steps) < 2:
         return False
     dated = values[0] + origin > EPOCH or bool(CLOCK_NAME.search(name))
-    return _regular(steps) or (ordered and dated and _even(values, steps[steps > 0].min()))
+    return _regular(steps) or (ordered and _repeats_regularly(steps)) or (ordered and dated and _even(values, steps[steps > 0].min()))
 
 
 def _whole(values: np.ndarray) -> bool:
@@ -74,13 +74,22 @@ def _against_order(values: np.ndarray) -> float:
 def _regular(steps: np.ndarray) -> bool:
     """Whether the steps vary far less than those between sorted draws.
 
-    Uniform draws on a lattice of width t have geometric steps, of variance m(m + t) at the mean m, and any
-    other law has more. The largest steps are capped, since a clock may pause and a counter may skip.
+    The least irregular draws are uniform ones, a Poisson process. On a lattice of width t, its steps of mean
+    m have the variance m·t·coth(t/2m) − m², which is m² as t shrinks. The largest steps are capped, since
+    a clock may pause and a counter may skip.
     """
     moves = steps[steps > 0]
-    steps = np.minimum(steps, np.quantile(moves, 0.95, method="lower")) / moves.max()
-    chance = steps.mean() * (steps.mean() + moves.min() / moves.max())
+    cap = np.quantile(moves, 0.95, method="lower")
+    steps, tick = np.minimum(steps, cap) / cap, max(moves.min() / cap, 1e-9)
+    mean = steps.mean()
+    chance = mean * tick / math.tanh(tick / (2 * mean)) - mean**2
     return bool(steps.var() < 0.65 * math.exp(-8 / math.sqrt(len(moves))) * chance)
+
+
+def _repeats_regularly(steps: np.ndarray) -> bool:
+    """Whether many values each fill about the same few rows, where chance would give a Poisson number."""
+    rows = np.diff(np.flatnonzero(steps))
+    return bool(len(rows) > max(2 * math.sqrt(len(steps)), 30) and rows.mean() > 1.9 and rows.var() < rows.mean() / 4)
 
 
 def _even(values: np.ndarray, tick: float) -> bool:

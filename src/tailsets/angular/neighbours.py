@@ -13,7 +13,7 @@ COUNT = 5
 CELL = 64
 # Every query searches a few cells. The share that still looks lone, where a miss matters, searches more.
 FEW_CELLS, MANY_CELLS = 2, 16
-LONE_SHARE = 0.15
+LONE_SHARE = 0.1
 # A square's last bits give way to its place, so that one minimum of whole numbers finds both.
 PLACES = np.uint32(CELL * MANY_CELLS - 1)
 NONE = np.uint32(2**32 - 1)

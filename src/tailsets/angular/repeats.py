@@ -10,6 +10,8 @@ import numpy as np
 
 from tailsets.jit import kernel
 
+FIRST_BITS = 17
+
 
 class Repeats:
     """The `keys` of a table's rows, and how often each occurs."""
@@ -38,11 +40,16 @@ class Lookup:
 
     def __init__(self, keys: np.ndarray) -> None:
         self._keys, self._places = np.unique(keys, return_index=True)
+        # Most keys are not there, and their first bits show it without a search.
+        self._begun = np.zeros(2**FIRST_BITS, dtype=bool)
+        self._begun[self._keys >> (64 - FIRST_BITS)] = True
 
     def places(self, keys: np.ndarray) -> np.ndarray:
         """The first place of each key, or −1."""
-        found = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
-        return np.where(self._keys[found] == keys, self._places[found], -1)
+        places, maybe = np.full(len(keys), -1), np.flatnonzero(self._begun[keys >> (64 - FIRST_BITS)])
+        found = np.minimum(np.searchsorted(self._keys, keys[maybe]), len(self._keys) - 1)
+        places[maybe] = np.where(self._keys[found] == keys[maybe], self._places[found], -1)
+        return places
 
 
 @kernel

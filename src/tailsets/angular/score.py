@@ -20,7 +20,9 @@ REFERENCE_ROWS = 8192
 RELATED_COLUMNS = 256
 # Neighbours rank best. Relations and far values are there for what they miss, and count for less.
 WEIGHTS = np.array([1.0, 0.5, 1.0, 1.0])[:, None]
-HANDICAPS = np.array([0.0, 1.0, 2.0, 0.0])[:, None]
+HANDICAPS = np.array([0.0, 1.5, 2.0, 0.0])[:, None]
+# A fitted tail is not trusted past this surprise, or one wild value would outweigh a row that is all wrong.
+TRUSTED_TAIL = 10.0
 # A strain below this is no more than the noise in the fitted relations.
 LEAST_STRAIN = 3.0
 # The most surprise that each unit of a measure's logarithm may add: for the distance, and for the strain.
@@ -54,7 +56,7 @@ class NeighbourScore:
             observed = np.sort(np.random.default_rng(0).choice(observed, REFERENCE_ROWS, replace=False))
         self._reference, self._own = X[observed], Lookup(repeats.keys[observed])
         self._scale = NumberScale(self._reference[:, self._numbers])
-        reference = self._rows(self._reference)
+        reference = self._rows(self._reference, own=np.full(len(observed), -1))
         self._groups = [slice(j, j + RELATED_COLUMNS) for j in range(0, len(numbers), RELATED_COLUMNS)]
         self._relations = [Relations(reference.z[:, group]) for group in self._groups]
         self._index = Neighbours(reference.points)
@@ -85,7 +87,7 @@ class NeighbourScore:
             parts[1][:, self._column_of_axis[: rows.z.shape[1]][group]] = relations.blame(rows.z[:, group])
         # Of two columns that disagree, the one that is further out is the more likely to be wrong.
         parts[:2, :, self._numbers] *= 1 + np.abs(np.nan_to_num(rows.z))
-        parts[2][:, self._numbers] = self._scale.surprises(rows.z)
+        parts[2][:, self._numbers] = self._scale.surprises(rows.z, rows.own >= 0)
         parts[3] = self._rarities(X) ** 3
         totals = parts.sum(axis=2, keepdims=True)
         weights = np.maximum(self._surprises(rows), 0.01)[:, :, None] ** 2
@@ -99,7 +101,8 @@ class NeighbourScore:
 
     def _surprises(self, rows: Rows) -> np.ndarray:
         distance, strain = self._normaliser.surprises(self._measures(rows), np.isnan(rows.X), self._probe)
-        far = row_max(self._scale.surprises(rows.z))
+        far = row_max(self._scale.surprises(rows.z, rows.own >= 0))
+        far = np.minimum(far, TRUSTED_TAIL) + np.log1p(np.maximum(far - TRUSTED_TAIL, 0))
         rare = row_max(self._rarities(rows.X)) if self._categories else np.zeros(len(far))
         return np.array([distance, strain, far, rare])
 

@@ -3,21 +3,25 @@
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 from matplotlib import dates, ticker
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis as Ruler
 from matplotlib.figure import Figure
 
 from tailsets.cli.files import writing
-from tailsets.cli.verdicts import Verdicts
 from tailsets.plot import style
 from tailsets.printing import format_probability
 from tailsets.tails.scanning.axis import Axis
 from tailsets.tails.scanning.null import Discrete
 from tailsets.tails.scanning.result import Scan
 from tailsets.tails.scanning.rounding import Reading
+
+if TYPE_CHECKING:
+    from tailsets.cli.verdicts import Verdicts
 
 ORDINARY: dict[str, Any] = {"color": "0.6", "marker": "o", "markersize": 1.8, "markeredgewidth": 0}
 MARKED: dict[str, Any] = {"color": style.COLOURS[1], "marker": "^", "markersize": 3, "markeredgewidth": 0}
@@ -28,7 +32,7 @@ def save(path: Path, draw: Callable[..., Figure], *arguments: Any) -> None:
         draft.write_bytes(style.rendered(draw(*arguments), path.suffix[1:].lower()))
 
 
-def detection(verdicts: Verdicts) -> Figure:
+def detection(verdicts: "Verdicts") -> Figure:
     """Each row's score, and the rows in the plane of the two columns most to blame."""
     figure, panels = style.panels(min(len(verdicts.columns), 2), height=2.8)
     flagged = np.isin(np.arange(len(verdicts.scores)), list(verdicts.blame))
@@ -41,12 +45,36 @@ def detection(verdicts: Verdicts) -> Figure:
         for row, names in verdicts.blame.items():
             for name in names:
                 blamed[name] += verdicts.threshold - verdicts.scores[row]
-        pair = sorted(sorted(range(len(verdicts.columns)), key=lambda j: -blamed[verdicts.columns[j]])[:2])
-        x, y = verdicts.values[:, pair].T
-        _points(panels[1], x, y, flagged, ("other rows", "anomalies"))
-        panels[1].set(xlabel=verdicts.columns[pair[0]], ylabel=verdicts.columns[pair[1]])
+        pair = sorted(sorted(blamed, key=lambda name: -blamed[name])[:2], key=verdicts.columns.index)
+        scored = ~np.isnan(verdicts.scores)
+        rulers = panels[1].xaxis, panels[1].yaxis
+        x, y = (_placed(verdicts.values[name][scored], ruler) for name, ruler in zip(pair, rulers, strict=True))
+        _points(panels[1], x, y, flagged[scored], ("other rows", "anomalies"))
     style.shared_legend(figure)
     return figure
+
+
+def _placed(column: pd.Series, ruler: Ruler) -> np.ndarray:
+    """A column's positions along an axis, which gets its labels. Gaps have a place below all values."""
+    if column.dtype == "category":
+        levels = column.value_counts().index.tolist()
+        values = column.cat.reorder_categories(levels).cat.codes.where(column.notna()).to_numpy(dtype=float)
+        ticks = np.arange(0, len(levels), math.ceil(len(levels) / 6) or 1)
+        labels = [levels[tick][:10] for tick in ticks]
+    else:
+        values = column.to_numpy(dtype=float)
+    low, high = (np.nanmin(values), np.nanmax(values)) if column.count() else (0, 1)
+    if column.dtype != "category":
+        ticks = ticker.MaxNLocator(5).tick_values(low, high)
+        ticks = ticks[(low <= ticks) & (ticks <= high)]
+        labels = [ticker.Formatter.fix_minus(f"{tick:g}") for tick in ticks]
+    ruler.set_label_text(str(column.name))
+    place = low - 0.2 * (high - low or 1)
+    if column.hasnans:
+        ruler.set_ticks([place, *ticks], ["gap", *labels])
+    elif column.dtype == "category":
+        ruler.set_ticks(ticks, labels)
+    return np.nan_to_num(values, nan=place)
 
 
 def scan(result: Scan, names: Sequence[str]) -> Figure:

@@ -1,0 +1,189 @@
+"""What the default detector must catch, and the false-alarm rate that it must keep meanwhile."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+from scipy.stats import kstest
+
+import tailsets as ts
+from tailsets.angular.neighbours import Neighbours
+from tailsets.angular.relations import Relations
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def pair(rng, n, d, correlation):
+    """Normal columns, of which only the first two are related."""
+    X = rng.normal(size=(n, d))
+    X[:, 1] = correlation * X[:, 0] + np.sqrt(1 - correlation**2) * X[:, 1]
+    return X
+
+
+def linked(rng, n, d):
+    return rng.normal(size=(n, 1)) + 0.4 * rng.normal(size=(n, d))
+
+
+def with_gaps(rng, X, share):
+    return np.where(rng.random(X.shape) < share, np.nan, X)
+
+
+def flights(rng, n):
+    distance = rng.choice(np.geomspace(100, 2500, 60), n)
+    late = rng.lognormal(2, 1.2, n) - 10
+    air_time = (18 + distance / 8) * rng.lognormal(0, 0.06, n)
+    return np.column_stack([distance, air_time, late, late + 15 * rng.standard_t(4, n)]).round()
+
+
+def mixed(rng, n):
+    level = rng.zipf(1.7, n)
+    return pd.DataFrame({"x": rng.normal(level % 3), "level": level.astype(str), "on": rng.random(n) < 0.3})
+
+
+def test_more_rows_never_hurt(rng):
+    impossible = flights(rng, 2000) * [1, 0.3, 1, 1]
+    found = [np.mean(ts.ExtremeDetector().fit(flights(rng, n)).predict(impossible) < 0) for n in (5000, 200_000)]
+    assert found[1] >= found[0] - 0.02 > 0.9
+
+
+@pytest.mark.parametrize(("n", "d", "gaps"), [(200_000, 2, 0), (1000, 20, 0), (3000, 60, 0), (3000, 12, 0.2)])
+def test_a_broken_relation_is_flagged_in_the_tails_and_inside(rng, n, d, gaps):
+    detector = ts.ExtremeDetector().fit(with_gaps(rng, pair(rng, n, d, 0.999), gaps))
+    new = rng.uniform(-1, 1, (3, d))
+    new[:, :2] = [[2.3, -2.3], [0.5, -0.5], [2, 2]]
+    assert detector.predict(new).tolist() == [-1, -1, 1]
+    assert list(map(sorted, detector.explain(new[:2]))) == [[0, 1]] * 2
+
+
+@pytest.mark.parametrize(
+    ("n", "gross", "rate"),
+    [
+        (1000, [999999], 0.01),
+        (1000, [999999], 0.001),
+        (120, [999999], 0.01),
+        (1000, [999999] * 20, 0.01),
+        (1000, np.geomspace(30, 1e200, 15), 0.01),
+        (20_000, [-999] * 600, 0.01),
+    ],
+)
+def test_gross_training_values_mask_nothing(rng, n, gross, rate):
+    X = rng.normal(size=(n, 3))
+    X[: len(gross), 1] = gross
+    detector = ts.ExtremeDetector(rate).fit(X)
+    assert detector.predict([[0, value, 0] for value in (10, -10, 1000, 1)]).tolist() == [-1, -1, -1, 1]
+    assert detector.training_anomalies_[: len(gross)].all()
+    assert detector.explain(X, training=True, rows=[0]) == [[1]]
+
+
+def test_a_gross_training_row_hides_no_relation(rng):
+    X = pair(rng, 1000, 10, 0.999)
+    X[:3, :2] = [[0, 999999], [3, -3], [-2, 2]]
+    assert ts.ExtremeDetector().fit(X).predict([[0.5, -0.5] + [0] * 8]) == -1
+
+
+@pytest.mark.parametrize(("n", "together", "noise"), [(2000, 5, 0.1), (2000, 5, 0), (2000, 15, 1), (30_000, 90, 1)])
+def test_fit_predict_flags_outliers_that_lie_together(rng, n, together, noise):
+    X = rng.normal(size=(n, 4))
+    X[:together] = 50 + noise * X[:together]
+    assert (ts.ExtremeDetector().fit_predict(X)[:together] == -1).all()
+
+
+def test_an_unseen_pair_of_common_categories_is_flagged(rng):
+    city = rng.integers(0, 6, 3000)
+    train = pd.DataFrame({"city": city.astype(str), "country": (city // 2).astype(str)})
+    new = pd.DataFrame({"city": ["0", "0"], "country": ["0", "2"]})
+    assert ts.ExtremeDetector().fit(train).predict(new).tolist() == [1, -1]
+
+
+LAWS = {
+    "plain": (lambda rng: linked(rng, 1000, 4), lambda rng: linked(rng, 1000, 4)),
+    "past the reference": (lambda rng: linked(rng, 9000, 3), lambda rng: linked(rng, 1000, 3)),
+    "each row twice": (lambda rng: linked(rng, 1000, 4).repeat(2, 0), lambda rng: linked(rng, 1000, 4)),
+    "each row four times": (lambda rng: np.tile(linked(rng, 1000, 4), (4, 1)), lambda rng: linked(rng, 1000, 4)),
+    "an uneven join": (
+        lambda rng: linked(rng, 1000, 4).round(2).repeat(rng.geometric(0.3, 1000), 0),
+        lambda rng: linked(rng, 1000, 4).round(2),
+    ),
+    "gaps": (lambda rng: with_gaps(rng, linked(rng, 1000, 4), 0.2),) * 2,
+    "unseen gaps": (lambda rng: linked(rng, 1000, 4), lambda rng: with_gaps(rng, linked(rng, 1000, 4), 0.2)),
+    "unseen gaps in many columns": (
+        lambda rng: linked(rng, 1000, 25),
+        lambda rng: with_gaps(rng, linked(rng, 1000, 25), 0.2),
+    ),
+    "gaps that have gone": (
+        lambda rng: with_gaps(rng, linked(rng, 1000, 4), 0.3),
+        lambda rng: linked(rng, 1000, 4),
+    ),
+    "gaps where values are low": (lambda rng: np.where((X := linked(rng, 1000, 3)) < [-9, -9, 0.5], np.nan, X),) * 2,
+    "categories": (lambda rng: mixed(rng, 1000),) * 2,
+}
+
+
+@pytest.mark.parametrize("law", LAWS)
+def test_p_values_are_uniform_and_agree_with_predict(rng, law):
+    p_values = []
+    for _ in range(12):
+        train, new = (draw(rng) for draw in LAWS[law])
+        detector = ts.ExtremeDetector().fit(train)
+        p_values.append(detector.p_values(new))
+        np.testing.assert_array_equal(p_values[-1] <= 0.01, detector.predict(new) == -1)
+    assert 0.005 < np.mean(np.array(p_values) <= 0.01) < 0.015
+    # Other gaps than in training are matched in the tail, and less closely in the bulk.
+    assert kstest(np.concatenate(p_values), "uniform").statistic < (0.12 if "gone" in law else 0.05)
+
+
+@pytest.mark.parametrize("draw", [lambda rng: rng.poisson(1, (400, 2)), lambda rng: rng.random((400, 30)) < 0.01])
+def test_p_values_are_valid_under_ties(rng, draw):
+    p_values = np.array([ts.ExtremeDetector().fit(draw(rng)).p_values(draw(rng)) for _ in range(25)])
+    for level in (0.01, 0.05, 0.3, 0.7):
+        assert np.mean(p_values <= level) < level + 0.04 * np.sqrt(level)
+
+
+def test_a_row_with_gaps_is_scored_on_what_it_has_and_alone(rng):
+    detector = ts.ExtremeDetector().fit(linked(rng, 2000, 14))
+    new = np.full((4, 14), np.nan)
+    new[0, 3], new[1, 3], new[2, :2] = 5, 0.5, [2, -2]
+    assert detector.predict(new).tolist() == [-1, 1, -1, 1]
+    assert list(map(sorted, detector.explain(new[:3]))) == [[3], [3], [0, 1]]
+    batch = with_gaps(rng, linked(rng, 40, 14), 0.3)
+    assert [detector.score_samples(row[None])[0] for row in batch] == detector.score_samples(batch).tolist()
+
+
+@pytest.mark.parametrize("draw", [lambda rng: pair(rng, 2000, 6, 0.9), lambda rng: linked(rng, 2000, 6)])
+def test_no_innocent_column_is_named(rng, draw):
+    detector = ts.ExtremeDetector().fit(draw(rng))
+    new = [[2.5, -2.5, 0, 0, 0, 0], [12, 0, 0, 0, 0, 0], [0, 0, 20, -12, 0, 0]]
+    assert list(map(sorted, detector.explain(new))) == [[0, 1], [0], [2, 3]]
+    shares = detector.explain(new, shares=True)[0]
+    assert (sorted(shares), sum(shares.values())) == (list(range(6)), pytest.approx(1))
+    assert shares[0] + shares[1] > 0.9
+
+
+@pytest.mark.parametrize(("d", "offset"), [(1, 0), (7, 3000), (150, 0)])
+def test_neighbours_among_few_points_are_those_of_brute_force(rng, d, offset):
+    points, queries = (offset + rng.normal(size=(n, d)).astype(np.float32) for n in (700, 200))
+    index, own = Neighbours(points), np.arange(700)
+    for found, exact in (
+        (index.nearest(queries, np.full(200, -1)), np.sort(cdist(queries, points))[:, :5]),
+        (index.nearest(points, own), np.sort(cdist(points, points))[:, 1:6]),
+    ):
+        np.testing.assert_allclose(found[1], exact.mean(axis=1) / np.sqrt(d), rtol=1e-3)
+
+
+def test_lone_rows_find_their_neighbours_among_many_points(rng):
+    points, queries = (rng.normal(size=(n, 5)).astype(np.float32) for n in (8000, 1000))
+    _, found = Neighbours(points).nearest(queries, np.full(1000, -1))
+    exact = np.sort(cdist(queries, points))[:, :5].mean(axis=1) / np.sqrt(5)
+    lone = exact > np.quantile(exact, 0.97)
+    np.testing.assert_allclose(found[lone], exact[lone], rtol=0.05)
+
+
+def test_the_strain_of_an_own_row_is_that_of_a_fit_without_it(rng):
+    z = pair(rng, 100, 4, 0.99)
+    z[0] = [0.2, -0.3, 0, 0]
+    own, refitted = Relations(z).strain(z[:1], np.array([0])), Relations(z[1:]).strain(z[:1], np.array([-1]))
+    assert own == pytest.approx(refitted, rel=0.06)
+    assert Relations(z).strain(z[:1], np.array([-1])) < 0.94 * refitted
