@@ -78,7 +78,12 @@ def results(name: str, X: np.ndarray, anomalous: np.ndarray) -> Iterator[dict[st
                 scores = -fitted.score_samples(test)
                 found = np.interp(LOW_RATES, *roc_curve(labels, scores)[:2])
                 shares = {f"found at {rate:.1%}": share for rate, share in zip(LOW_RATES, found, strict=True)}
-                yield {"rows": rows, "data": name, "detector": detector, "AUC": roc_auc_score(labels, scores)} | shares
+                yield {
+                    "rows": rows,
+                    "data": name,
+                    "detector": detector,
+                    "AUC": roc_auc_score(labels, scores),
+                } | shares
 
 
 def main() -> None:

@@ -178,7 +178,7 @@ plt.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
 plt.show()
 
 # %% [markdown]
-# The detector uses all columns and both of their tails. It learns from the first half of the rows, flags rows
+# The detector uses both tails of each column. It learns from the first half of the rows, flags rows
 # of the second half and names the columns to blame. If both halves follow one law, about 1% are flagged.
 
 # %%
@@ -188,8 +188,8 @@ new, lines = X[half:], table.lines[half:]
 scores, flagged = detector.score_samples(new), detector.predict(new) == -1
 print(f"{flagged.sum()} of {len(new):,} rows are flagged. The lowest scores:")
 worst = np.argsort(scores)[:5]
-for row, blamed in zip(worst, detector.explain(new[worst]), strict=True):
-    print(f"line {lines[row]}:", ", ".join(f"{columns[j]} = {new[row, j]:.3g}" for j in blamed))
+for row, p, blamed in zip(worst, detector.p_values(new[worst]), detector.explain(new[worst]), strict=True):
+    print(f"line {lines[row]}, p = {p:.2g}:", ", ".join(f"{columns[j]} = {new[row, j]:.3g}" for j in blamed))
 
 plt.plot(lines[~flagged], scores[~flagged], ".", color="0.6", markersize=3)
 plt.plot(lines[flagged], scores[flagged], "^", color=style.COLOURS[1], label="anomaly")

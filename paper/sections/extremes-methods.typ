@@ -35,8 +35,9 @@ than that of cross-validation even when it holds 1.5 standard errors more mass, 
 == Scoring a row
 
 The score of Thomas et al. is the histogram's value at $theta$, over $r^2$. It sees upper tails alone, and with many columns
-every extreme has a cell of its own. Our detector keeps the margins and replaces the histogram. A value's coordinate is
-its logit mid-rank, plus twice the inverse hyperbolic sine of its distance from the median in standard deviations, plus an
-exponential tail beyond the training range. A row's score is its mean distance to the three nearest of at most 3,072
-training rows, chosen outermost first. In a large table, only rows that are extreme in either tail are scored so; the others count as
-less anomalous, in the order of their radius. The alarm threshold is an order statistic of the training rows' leave-one-out scores.
+every extreme has a cell of its own. Our detector replaces the histogram, and scores every row on the values that it has.
+A value's coordinate is its logit mid-rank plus $12 "arsinh"(z \/ 3)$, where $z$ is its distance from the median in standard deviations.
+A row's main measure is its mean distance to five near neighbours among at most 8,192 random training rows, over the root of those neighbours' own such distance.
+Three more catch what neighbours miss: a broken linear relation, one value far past its column's tail, and a rare category.
+Each becomes a surprise $s$, with a chance of about $e^(-s)$, and the score is a soft maximum of these, negated.
+A row's p-value is its rank among the training rows' scores, each computed without that row and its copies.

@@ -86,9 +86,13 @@
   anomalies from ordinary rows. The mean area under the ROC curve (#see("roc")), with its range over the splits, is #value("auc-of-ExtremeDetector") for our detector,
   #value("auc-of-Thomas et al.") for the score of Thomas et al. at $J = 3$, #value("auc-of-Isolation Forest") for Isolation Forest and
   #value("auc-of-one-class SVM") for a one-class support vector machine on standardised columns, trained on at most 5,000 rows.
-  #claim("detector-leads-on-shuttle")[Our mean area is above those of both standard detectors#claim("forest-leads-at-few-alarms")[, although Isolation Forest finds more
-    anomalies when next to no false alarm is allowed].][Our mean area is not above those of both standard detectors.]
+  #claim("detector-leads-on-shuttle")[Our mean area is above those of both standard detectors.][Our mean area is not above those of both standard detectors.]
   #given("overlapping-detectors")[The ranges of #value("overlapping-detectors") overlap ours, so these splits do not settle the order.]
+
+  An area says little of the first few alarms. With #value("low-false-alarm-rates") of the normal extremes flagged, our detector finds
+  #value("found-by-ExtremeDetector") of the anomalies, and Isolation Forest #value("found-by-Isolation Forest"). At the lower rate, the few most deviant normal rows decide the threshold. Some rows
+  that are labelled normal hold one wild reading, far beyond any anomaly's, so a score that keeps growing with distance ranks them first.
+  Isolation Forest does not see how far past the training range a value lies, and our score grows only slowly there.
 
   #exhibit("roc")
 ]

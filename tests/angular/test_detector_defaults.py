@@ -45,7 +45,9 @@ def mixed(rng, n):
 
 def test_more_rows_never_hurt(rng):
     impossible = flights(rng, 2000) * [1, 0.3, 1, 1]
-    found = [np.mean(ts.ExtremeDetector().fit(flights(rng, n)).predict(impossible) < 0) for n in (5000, 200_000)]
+    found = [
+        np.mean(ts.ExtremeDetector().fit(flights(rng, n)).predict(impossible) < 0) for n in (5000, 200_000)
+    ]
     assert found[1] >= found[0] - 0.02 > 0.9
 
 
@@ -84,7 +86,9 @@ def test_a_gross_training_row_hides_no_relation(rng):
     assert ts.ExtremeDetector().fit(X).predict([[0.5, -0.5] + [0] * 8]) == -1
 
 
-@pytest.mark.parametrize(("n", "together", "noise"), [(2000, 5, 0.1), (2000, 5, 0), (2000, 15, 1), (30_000, 90, 1)])
+@pytest.mark.parametrize(
+    ("n", "together", "noise"), [(2000, 5, 0.1), (2000, 5, 0), (2000, 15, 1), (30_000, 90, 1)]
+)
 def test_fit_predict_flags_outliers_that_lie_together(rng, n, together, noise):
     X = rng.normal(size=(n, 4))
     X[:together] = 50 + noise * X[:together]
@@ -102,7 +106,10 @@ LAWS = {
     "plain": (lambda rng: linked(rng, 1000, 4), lambda rng: linked(rng, 1000, 4)),
     "past the reference": (lambda rng: linked(rng, 9000, 3), lambda rng: linked(rng, 1000, 3)),
     "each row twice": (lambda rng: linked(rng, 1000, 4).repeat(2, 0), lambda rng: linked(rng, 1000, 4)),
-    "each row four times": (lambda rng: np.tile(linked(rng, 1000, 4), (4, 1)), lambda rng: linked(rng, 1000, 4)),
+    "each row four times": (
+        lambda rng: np.tile(linked(rng, 1000, 4), (4, 1)),
+        lambda rng: linked(rng, 1000, 4),
+    ),
     "an uneven join": (
         lambda rng: linked(rng, 1000, 4).round(2).repeat(rng.geometric(0.3, 1000), 0),
         lambda rng: linked(rng, 1000, 4).round(2),
@@ -117,7 +124,10 @@ LAWS = {
         lambda rng: with_gaps(rng, linked(rng, 1000, 4), 0.3),
         lambda rng: linked(rng, 1000, 4),
     ),
-    "gaps where values are low": (lambda rng: np.where((X := linked(rng, 1000, 3)) < [-9, -9, 0.5], np.nan, X),) * 2,
+    "gaps where values are low": (
+        lambda rng: np.where((X := linked(rng, 1000, 3)) < [-9, -9, 0.5], np.nan, X),
+    )
+    * 2,
     "categories": (lambda rng: mixed(rng, 1000),) * 2,
 }
 
@@ -135,7 +145,9 @@ def test_p_values_are_uniform_and_agree_with_predict(rng, law):
     assert kstest(np.concatenate(p_values), "uniform").statistic < (0.12 if "gone" in law else 0.05)
 
 
-@pytest.mark.parametrize("draw", [lambda rng: rng.poisson(1, (400, 2)), lambda rng: rng.random((400, 30)) < 0.01])
+@pytest.mark.parametrize(
+    "draw", [lambda rng: rng.poisson(1, (400, 2)), lambda rng: rng.random((400, 30)) < 0.01]
+)
 def test_p_values_are_valid_under_ties(rng, draw):
     p_values = np.array([ts.ExtremeDetector().fit(draw(rng)).p_values(draw(rng)) for _ in range(25)])
     for level in (0.01, 0.05, 0.3, 0.7):

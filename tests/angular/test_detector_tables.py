@@ -70,7 +70,10 @@ def test_ignore_overrules_the_guess():
 
 def test_copies_are_found_behind_an_identifier():
     rng = np.random.default_rng(0)
-    train, new = (np.c_[np.arange(4 * N), X] for X in (rng.normal(size=(N, 3)).repeat(4, 0), rng.normal(size=(4 * N, 3))))
+    train, new = (
+        np.c_[np.arange(4 * N), X]
+        for X in (rng.normal(size=(N, 3)).repeat(4, 0), rng.normal(size=(4 * N, 3)))
+    )
     assert np.mean(ts.ExtremeDetector().fit(train).predict(new) < 0) < 0.02
 
 
@@ -153,7 +156,9 @@ def test_a_stray_word_does_not_turn_numbers_into_free_text():
         ts.ExtremeDetector().fit(frame)
 
 
-@pytest.mark.parametrize(("column", "fault"), [([np.nan, 1.5], "contains NaN"), (["a", "b"], "holds categories")])
+@pytest.mark.parametrize(
+    ("column", "fault"), [([np.nan, 1.5], "contains NaN"), (["a", "b"], "holds categories")]
+)
 def test_the_papers_score_takes_numbers_alone(column, fault):
     with pytest.raises(ValueError, match=f"column 'a' {fault}"):
         ts.ExtremeDetector(scoring="paper").fit(pd.DataFrame({"a": column * 100}))

@@ -183,7 +183,12 @@ def test_drift_is_reported_with_its_columns(tailsets, change, drifted):
 
 def test_a_column_named_p_value_leaves_the_other_names_alone(tailsets, train):
     train.rename(columns={"heat": "p_value"}).to_csv("tests.csv", index=False)
-    assert list(tailsets("detect tests.csv").rows[0])[-4:] == ["score", "anomaly", "blame", "tailsets_p_value"]
+    assert list(tailsets("detect tests.csv").rows[0])[-4:] == [
+        "score",
+        "anomaly",
+        "blame",
+        "tailsets_p_value",
+    ]
 
 
 @pytest.mark.parametrize("link", [None, os.link, os.symlink])

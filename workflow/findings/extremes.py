@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from tailsets.printing import fixed, listed, percent, rounded, span
@@ -9,6 +10,7 @@ from workflow import views
 from workflow.claims import Findings, findings
 from workflow.views import Tables
 
+LOW_RATES = (0.002, 0.01)
 MASS_SLACK = 0.015
 
 
@@ -99,13 +101,10 @@ def detectors(tables: Tables) -> Findings:
     others = areas.drop("ExtremeDetector")
     if not (close := others[(others.auc_high >= ours.auc_low) & (others.auc_low <= ours.auc_high)]).empty:
         yield "overlapping-detectors", listed(close.index)
-    strictest = (
-        tables["roc"]
-        .sort_values("false_positive_rate", kind="stable")
-        .groupby("detector")
-        .true_positive_rate.first()
-    )
-    yield "forest-leads-at-few-alarms", strictest["Isolation Forest"] > strictest["ExtremeDetector"]
+    for name, curve in tables["roc"].sort_values("false_positive_rate", kind="stable").groupby("detector"):
+        found = np.interp(LOW_RATES, curve.false_positive_rate, curve.true_positive_rate)
+        yield f"found-by-{name}", " and ".join(map(percent, found))
+    yield "low-false-alarm-rates", " and ".join(f"{100 * rate:g}%" for rate in LOW_RATES)
 
 
 def _model(run: Any) -> dict[str, object]:

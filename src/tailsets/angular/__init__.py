@@ -1,8 +1,11 @@
 """The directions in which extreme values fall, and the rows that fall elsewhere.
 
-`margins` puts the columns on one scale, `grid` cuts the sphere of directions into cells, and
-`resolution` chooses how finely, with the bounds in `penalties`. `mvset` and `detector` are the two
-scikit-learn estimators on top.
+For `mvset`, `margins` puts the columns on one scale, `grid` cuts the sphere of directions into cells, and
+`resolution` chooses how finely, with the bounds in `penalties`.
+
+For `detector`, `columns` reads a table, with the help of `identifiers` and `repeats`. `score` joins the
+measures of `coordinates`, `neighbours` and `relations`, which `gaps` makes comparable. `calibration` gives
+the p-values.
 """
 
 from tailsets.angular.detector import ExtremeDetector, SmallSampleWarning

@@ -51,7 +51,7 @@ def _alarms(n: int, rate: float) -> int:
 
 
 def _agreeing(p: np.ndarray, flagged: np.ndarray, rate: float) -> np.ndarray:
-    """A row that is flagged for lying far past all others has a p-value of the rate, if ranks give no less."""
+    """A row flagged for lying far past all others gets the rate as its p-value, if ranks give no less."""
     return np.where(flagged, np.minimum(p, rate), np.maximum(p, np.nextafter(rate, 1)))
 
 

@@ -6,7 +6,8 @@ The scored columns become one array of floats, with NaN for a gap and a code for
 from collections.abc import Collection, Hashable
 from contextlib import suppress
 from numbers import Number
-from typing import Any
+from statistics import median_low
+from typing import Any, TypeAlias
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -23,7 +24,7 @@ EXACT = 2**53
 MOST_COPIES = 8
 TIMES = ("date", "datetime", "datetime64", "period", "time")
 
-Table = np.ndarray | pd.DataFrame
+Table: TypeAlias = np.ndarray | pd.DataFrame
 
 
 class Numbers:
@@ -150,7 +151,11 @@ def _column(table: Table, j: int) -> pd.Series:
 
 def _filled(column: pd.Series) -> pd.Series:
     """The cells that hold something."""
-    return column if column.dtype.kind in "biufmM" and not column.hasnans else column[column.notna() & column.ne("")]
+    return (
+        column
+        if column.dtype.kind in "biufmM" and not column.hasnans
+        else column[column.notna() & column.ne("")]
+    )
 
 
 def _reader(column: pd.Series, label: Any) -> Numbers | Categories | str:
@@ -168,9 +173,10 @@ def _reader(column: pd.Series, label: Any) -> Numbers | Categories | str:
         return "nested values"
     if isinstance(column.dtype, pd.CategoricalDtype) or not _mostly_numbers(values):
         return Categories(column)
-    _numbers(column, label)
-    middle = sorted(_numbers(sample, label).dropna().tolist() or [0])[(len(sample) - 1) // 2 :][:1]
-    return Numbers(int(middle[0]) if middle and EXACT / 2 < abs(middle[0]) < np.inf else 0)
+    _numbers(column, label)  # A fault is named by its row in the whole column.
+    numbers = _numbers(sample, label).dropna().tolist()
+    middle = median_low(numbers) if numbers else 0
+    return Numbers(int(middle) if EXACT / 2 < abs(middle) < np.inf else 0)
 
 
 def _mostly_numbers(values: pd.Series) -> bool:

@@ -58,25 +58,28 @@ class NumberScale:
 
     def surprises(self, z: np.ndarray, own: np.ndarray) -> np.ndarray:
         """−ln of the chance that some value of a row is so far past the end of its tail; 0 short of it."""
-        return _tail_surprises(z, np.where(own, 1, 0), self._tail_ends, self._tail_power, self._surprise_at_end)
+        return _tail_surprises(
+            z, np.where(own, 1, 0), self._tail_ends, self._tail_power, self._surprise_at_end
+        )
 
     def _spread(self, deviations: np.ndarray) -> tuple[float, float]:
         """The root mean square within the fence, and the fence in that unit."""
         moved = deviations[deviations > 0]
         if len(moved) < np.clip(len(deviations) // 20, 1, FEWEST_MOVED):
             return 0.0, math.inf
-        unit = np.quantile(moved, 0.95, method="lower")
-        within = np.sort(moved[moved / FENCE <= unit] / unit)
-        # Else the outermost rows would widen their own scale, and look nearer than new rows like them.
-        within = np.minimum(within, within[-TAIL_END:][0])
-        spread = math.sqrt(np.mean(within**2) * max(len(within) / len(deviations), 1 / self._rarest))
-        return unit * spread, FENCE / spread
+        bulk = float(np.quantile(moved, 0.95, method="lower"))
+        within = np.sort(moved[moved / FENCE <= bulk])
+        # Uncapped, the outermost rows would widen their own scale, and look nearer than new rows like them.
+        cap = float(within[-TAIL_END:][0])
+        share = max(len(within) / len(deviations), 1 / self._rarest)
+        spread = math.sqrt(np.mean((np.minimum(within, cap) / cap) ** 2) * share)
+        return cap * spread, bulk / cap * FENCE / spread
 
 
 def _tail(falling: np.ndarray) -> np.ndarray:
     """The end and the power of a tail of standardised values, each for a new row and for one of its own.
 
-    Up to √n of them are no part of the tail if the step to them is twice the span of the next √n, in logarithms.
+    Up to √n values are no part of it if the step to them is twice the span of the next √n, in logarithms.
     """
     most = math.isqrt(len(falling))
     outer = np.log(np.maximum(np.pad(falling, (0, TAIL_END + 2), mode="edge")[: 2 * most + TAIL_END + 2], 1))

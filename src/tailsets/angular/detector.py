@@ -74,13 +74,17 @@ class ExtremeDetector(OutlierMixin, BaseEstimator):
         rate = checks.fraction("false_alarm_rate", self.false_alarm_rate)
         paper = checks.choice("scoring", self.scoring, ("neighbours", "paper")) == "paper"
         J = checks.whole("J", self.J, 1, MAX_J)
-        vars(self).pop("offset_", None)  # A refit that fails must not leave the old model under new columns.
+        self.__dict__.pop(
+            "offset_", None
+        )  # A refit that fails must not leave the old model under new columns.
         X = self._learn_columns(X)
         n, self.k_ = len(X), tail_size(self.k, len(X))
         self._scorer: PaperScore | NeighbourScore
         if paper:
             for j in np.flatnonzero(self._columns.levels)[:1]:
-                raise ValueError(f"column {self._scored[j]!r} holds categories, which scoring='paper' cannot use")
+                raise ValueError(
+                    f"column {self._scored[j]!r} holds categories, which scoring='paper' cannot use"
+                )
             self._scorer = PaperScore(finite(X, self._scored), self.k_, J)
         else:
             self._scorer = NeighbourScore(X, self._columns.levels)
@@ -137,9 +141,13 @@ class ExtremeDetector(OutlierMixin, BaseEstimator):
             # A row with nothing to blame shares it among the values that it has.
             blame = self._scorer.blame(values) + np.where(np.isnan(values), 1e-200, 1e-100)
             if training:
-                blame += np.log(np.fmax(self._scorer.reach(values), 1)) ** 2 * blame.max(axis=1, keepdims=True)
+                blame += np.log(np.fmax(self._scorer.reach(values), 1)) ** 2 * blame.max(
+                    axis=1, keepdims=True
+                )
             # Rounded, so that no last bit orders columns that are equally to blame.
-            named += self._named((blame / blame.sum(axis=1, keepdims=True)).round(12), None if shares else top)
+            named += self._named(
+                (blame / blame.sum(axis=1, keepdims=True)).round(12), None if shares else top
+            )
         return named
 
     def _named(self, shares: np.ndarray, top: int | None) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Measures of a row as surprises, whatever its gaps: it is compared with training rows given the same gaps."""
+"""Measures of a row as surprises, whatever its gaps: it meets training rows given the same gaps."""
 
 import math
 from collections.abc import Callable, Hashable, Iterator
@@ -35,7 +35,9 @@ class Normaliser:
                 slope = (levels[-1] - levels[KNOTS // 3]) / (knots[-1] - knots[KNOTS // 3])
                 values = measures[i, rows]
                 inside = np.interp(values, knots, levels)
-                surprises[i, rows] = inside + slope * np.maximum(values - knots[-1], 0) + np.minimum(values - knots[0], 0)
+                surprises[i, rows] = (
+                    inside + slope * np.maximum(values - knots[-1], 0) + np.minimum(values - knots[0], 0)
+                )
         return surprises
 
     def _probes(self, kind: int | tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
@@ -71,6 +73,8 @@ def _kinds(gaps: np.ndarray) -> Iterator[tuple[int | tuple[int, ...], np.ndarray
             yield count, rows
         else:
             packed = np.packbits(gaps[rows], axis=1)
-            _, first, which = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+            _, first, which = np.unique(
+                packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True
+            )
             for i, row in enumerate(rows[first]):
                 yield tuple(np.flatnonzero(gaps[row]).tolist()), rows[which == i]

@@ -16,7 +16,8 @@ from tailsets.io.cells import kind_of
 LEAST_ROWS = 10
 ID_NAME = re.compile(r"(?i:(\b|_)(id|key|serial))$|[a-z]I[dD]$")
 CLOCK_NAME = re.compile(
-    r"(\b|_)(t|ts|time|timestamp|clock|elapsed|date|day|week|month|year|index|counter|seq)(\b|_)", re.IGNORECASE
+    r"(\b|_)(t|ts|time|timestamp|clock|elapsed|date|day|week|month|year|index|counter|seq)(\b|_)",
+    re.IGNORECASE,
 )
 # Seconds since 1970 and dates like 20240131 are past this.
 EPOCH = 10**7
@@ -58,7 +59,11 @@ def counts_rows(values: np.ndarray, name: str, origin: int) -> bool:
     if np.count_nonzero(steps) < 2:
         return False
     dated = values[0] + origin > EPOCH or bool(CLOCK_NAME.search(name))
-    return _regular(steps) or (ordered and _repeats_regularly(steps)) or (ordered and dated and _even(values, steps[steps > 0].min()))
+    return (
+        _regular(steps)
+        or (ordered and _repeats_regularly(steps))
+        or (ordered and dated and _even(values, steps[steps > 0].min()))
+    )
 
 
 def _whole(values: np.ndarray) -> bool:
@@ -89,7 +94,9 @@ def _regular(steps: np.ndarray) -> bool:
 def _repeats_regularly(steps: np.ndarray) -> bool:
     """Whether many values each fill about the same few rows, where chance would give a Poisson number."""
     rows = np.diff(np.flatnonzero(steps))
-    return bool(len(rows) > max(2 * math.sqrt(len(steps)), 30) and rows.mean() > 1.9 and rows.var() < rows.mean() / 4)
+    return bool(
+        len(rows) > max(2 * math.sqrt(len(steps)), 30) and rows.mean() > 1.9 and rows.var() < rows.mean() / 4
+    )
 
 
 def _even(values: np.ndarray, tick: float) -> bool:

@@ -41,8 +41,9 @@ class Relations:
     def strain(self, z: np.ndarray, own: np.ndarray) -> np.ndarray:
         """The squared Mahalanobis distance, less twice the one for independent columns.
 
-        So a row that is merely far out has none. It is relative to the row's largest square, since errors grow with values.
-        `own` is a row's place among those given, or −1: Sherman and Morrison's formula takes it out of S.
+        So a row that is merely far out has none. It is relative to the row's largest square, since errors
+        grow with values. `own` is a row's place among those given, or −1: Sherman and Morrison's formula
+        takes it out of S.
         """
         rows = self._completed(z)
         fitted = (own >= 0) & self._fitted[own]

@@ -48,7 +48,9 @@ def detection(verdicts: "Verdicts") -> Figure:
         pair = sorted(sorted(blamed, key=lambda name: -blamed[name])[:2], key=verdicts.columns.index)
         scored = ~np.isnan(verdicts.scores)
         rulers = panels[1].xaxis, panels[1].yaxis
-        x, y = (_placed(verdicts.values[name][scored], ruler) for name, ruler in zip(pair, rulers, strict=True))
+        x, y = (
+            _placed(verdicts.values[name][scored], ruler) for name, ruler in zip(pair, rulers, strict=True)
+        )
         _points(panels[1], x, y, flagged[scored], ("other rows", "anomalies"))
     style.shared_legend(figure)
     return figure
@@ -65,7 +67,7 @@ def _placed(column: pd.Series, ruler: Ruler) -> np.ndarray:
         values = column.to_numpy(dtype=float)
     low, high = (np.nanmin(values), np.nanmax(values)) if column.count() else (0, 1)
     if column.dtype != "category":
-        ticks = ticker.MaxNLocator(5).tick_values(low, high)
+        ticks = np.array(ticker.MaxNLocator(5).tick_values(low, high))
         ticks = ticks[(low <= ticks) & (ticks <= high)]
         labels = [ticker.Formatter.fix_minus(f"{tick:g}") for tick in ticks]
     ruler.set_label_text(str(column.name))

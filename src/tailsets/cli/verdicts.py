@@ -73,7 +73,10 @@ def judge(
         threshold = detector.offset_
     flagged = np.flatnonzero(scores[judged] < threshold)
     culprits = detector.explain(X, training=audit, rows=flagged)
-    blame = {int(row): [spelt[name] for name in names] for row, names in zip(judged[flagged], culprits, strict=True)}
+    blame = {
+        int(row): [spelt[name] for name in names]
+        for row, names in zip(judged[flagged], culprits, strict=True)
+    }
     too_many = not audit and len(blame) > _most_alarms(len(known), len(new), rate)
     drifted = _drifted(known, new, blame.values()) if too_many else []
     values = values[list(spelt)].rename(columns=spelt)
@@ -102,7 +105,9 @@ def _numbers(table: Table, name: str) -> pd.Series:
     if not (np.abs(values) >= EXACT).any():
         return pd.Series(values)
     cells = zip(table.text(name), values.tolist(), strict=True)
-    return pd.Series([int(cell) if cell.removeprefix("-").isdecimal() else x for cell, x in cells], dtype=object)
+    return pd.Series(
+        [int(cell) if cell.removeprefix("-").isdecimal() else x for cell, x in cells], dtype=object
+    )
 
 
 def _levels(table: Table, name: str) -> pd.Series:
