@@ -145,11 +145,13 @@ def test_a_counter_is_listed_and_not_scored_unless_asked_for(tailsets):
 
 
 def test_categories_and_booleans_are_scored_and_stay_text(tailsets, train, new):
-    train.assign(kind=["=a", "b"] * 200, on=True, label="normal").to_csv("train.csv", index=False)
+    train.assign(kind=["=a", "\u00e9"] * 200, on=True, label="normal").to_csv("train.csv", index=False)
     new = new.assign(kind="=a", on="TRUE")
     new.loc[3, "kind"], new.loc[4, "on"], new.loc[5, "kind"] = "c", "false", "NA"
+    new.loc[6, "kind"] = "e\u0301"
     new.to_csv("new.csv", index=False)
     rows = tailsets("detect train.csv new.csv --plot new.png").rows
+    assert "kind" not in rows[6]["blame"]
     assert [(row["kind"], row["blame"]) for row in rows[3:6]] == [("c", "kind"), ("'=a", "on"), ("NA", "")]
 
 

@@ -158,7 +158,9 @@ def _print_record(verdicts: "Verdicts", rate: float) -> None:
     with progress("Writing", shown=not sys.stdout.isatty()) as advance:
         for start in range(0, size, _ROWS_AT_ONCE):
             block = slice(start, start + _ROWS_AT_ONCE)
-            numbers = (part[block].tolist() for part in (verdicts.table.lines, verdicts.scores, verdicts.p_values))
+            numbers = (
+                part[block].tolist() for part in (verdicts.table.lines, verdicts.scores, verdicts.p_values)
+            )
             rows = [
                 {
                     "line": line,

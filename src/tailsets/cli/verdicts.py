@@ -111,7 +111,7 @@ def _numbers(table: Table, name: str) -> pd.Series:
 
 
 def _levels(table: Table, name: str) -> pd.Series:
-    cells = pd.Series(table.text(name), dtype=object)
+    cells = pd.Series(table.text(name), dtype=object).str.normalize("NFC")
     return cells.mask(cells.isin(MISSING)).replace(TRUTH).astype("category")
 
 
