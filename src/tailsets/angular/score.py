@@ -45,10 +45,8 @@ class NeighbourScore:
     def __init__(self, X: np.ndarray, levels: np.ndarray) -> None:
         repeats = Repeats(X)
         observed = repeats.observations()
-        self._numbers = (
-            np.flatnonzero(levels == 0) if levels.any() else slice(None)
-        )  # A slice copies nothing.
         numbers = np.flatnonzero(levels == 0)
+        self._numbers = numbers if levels.any() else slice(None)  # A slice copies nothing.
         self._categories = {j: CategoryScale(X[observed, j], levels[j]) for j in np.flatnonzero(levels)}
         self._seen = Lookup(repeats.keys) if self._categories else None
         axes = [np.full(scale.axes, j) for j, scale in self._categories.items()]
