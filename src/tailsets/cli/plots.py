@@ -1,6 +1,7 @@
 """The pictures behind --plot, in the style of the paper's figures."""
 
 import math
+import textwrap
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,22 +48,25 @@ def detection(verdicts: "Verdicts") -> Figure:
                 blamed[name] += verdicts.threshold - verdicts.scores[row]
         pair = sorted(sorted(blamed, key=lambda name: -blamed[name])[:2], key=verdicts.columns.index)
         scored = ~np.isnan(verdicts.scores)
-        rulers = panels[1].xaxis, panels[1].yaxis
+        rulers, rng = (panels[1].xaxis, panels[1].yaxis), np.random.default_rng(0)
         x, y = (
-            _placed(verdicts.values[name][scored], ruler) for name, ruler in zip(pair, rulers, strict=True)
+            _placed(verdicts.values[name][scored], ruler, rng)
+            for name, ruler in zip(pair, rulers, strict=True)
         )
         _points(panels[1], x, y, flagged[scored], ("other rows", "anomalies"))
     style.shared_legend(figure)
     return figure
 
 
-def _placed(column: pd.Series, ruler: Ruler) -> np.ndarray:
+def _placed(column: pd.Series, ruler: Ruler, rng: np.random.Generator) -> np.ndarray:
     """A column's positions along an axis, which gets its labels. Gaps have a place below all values."""
     if column.dtype == "category":
         levels = column.value_counts().index.tolist()
         values = column.cat.reorder_categories(levels).cat.codes.where(column.notna()).to_numpy(dtype=float)
         ticks = np.arange(0, len(levels), math.ceil(len(levels) / 6) or 1)
-        labels = [levels[tick][:10] for tick in ticks]
+        labels = [textwrap.fill(levels[tick], 12, max_lines=3, placeholder="…") for tick in ticks]
+        # Scattered, or all rows of a level would be one mark.
+        values = values + rng.uniform(-0.2, 0.2, len(values))
     else:
         values = column.to_numpy(dtype=float)
     low, high = (np.nanmin(values), np.nanmax(values)) if column.count() else (0, 1)
