@@ -41,7 +41,7 @@ def audit(scores: np.ndarray, farthest: np.ndarray, rate: float) -> tuple[np.nda
     order = np.argsort(scores)
     in_order, p = scores[order], np.empty(len(scores))
     p[order] = np.searchsorted(in_order, in_order, side="right") / len(scores)
-    flagged = max(_alarms(len(scores) - 1, rate), np.count_nonzero(gross))
+    flagged = max(_alarms(len(scores) - 1, rate), int(np.count_nonzero(gross)))
     return scores, _agreeing(p, scores < in_order[flagged], rate)
 
 

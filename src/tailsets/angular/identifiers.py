@@ -36,7 +36,7 @@ def is_suspect(first: np.ndarray) -> bool:
 def names_rows(codes: np.ndarray, name: str) -> bool:
     """Whether a column's levels are many, and most never come back once the next has begun."""
     runs = np.bincount(codes[np.diff(codes, prepend=-1) != 0])
-    many = np.count_nonzero(runs) > max(math.sqrt(len(codes)), 4)
+    many = int(np.count_nonzero(runs)) > max(math.sqrt(len(codes)), 4)
     return many and (2 * np.count_nonzero(runs == 1) > runs.sum() or bool(ID_NAME.search(name)))
 
 
@@ -73,7 +73,7 @@ def _whole(values: np.ndarray) -> bool:
 def _against_order(values: np.ndarray) -> float:
     """The share of the moves from one row to the next that go the rarer way."""
     up, down = np.count_nonzero(values[1:] > values[:-1]), np.count_nonzero(values[1:] < values[:-1])
-    return min(up, down) / max(up + down, 1)
+    return min(int(up), int(down)) / max(int(up + down), 1)
 
 
 def _regular(steps: np.ndarray) -> bool:
