@@ -1,6 +1,7 @@
 """Long work stops at Ctrl-C, and searches keep their answers within their memory."""
 
 import _thread
+import signal
 import threading
 import tracemalloc
 
@@ -34,7 +35,15 @@ def compiled():
         ts.tail_probability(family, 30, 0.5, draws=500)
 
 
-@pytest.mark.usefixtures("compiled")
+@pytest.fixture
+def hears_ctrl_c():
+    """A shell starts its background jobs with Ctrl-C ignored."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
+
+
+@pytest.mark.usefixtures("compiled", "hears_ctrl_c")
 @pytest.mark.parametrize("case", ENDLESS)
 def test_ctrl_c_ends_a_kernel_and_every_thread(case, monkeypatch):
     module, name, call = ENDLESS[case]
