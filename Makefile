@@ -39,6 +39,7 @@ clean: $(INSTALLED)
 # Written last, so that an interrupted set-up is done again.
 $(INSTALLED): envs/requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("tailsets needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import shutil, sys; sys.version_info < (3, 14) or shutil.which("cc") or sys.exit("Python 3.14 needs a C compiler: install one, or make PYTHON=python3.13")'
 	$(RUN) pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv
 	$(RUN) pip install --quiet --disable-pip-version-check --no-deps --requirement envs/requirements.txt
 	$(RUN) pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation --editable .

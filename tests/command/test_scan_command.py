@@ -143,6 +143,15 @@ def test_a_table_of_counts_is_refused(tailsets, dates, name):
     assert f"column {name!r} looks like counts" in error
 
 
+def test_counts_by_ward_without_their_empty_rows_are_refused(tailsets):
+    counts = np.random.default_rng(0).poisson(2, 2 * len(DAYS))
+    rows = pd.DataFrame({"date": DAYS.repeat(2), "ward": [1, 2] * len(DAYS), "ill": counts})
+    rows[counts > 0].to_csv("counts.csv", index=False)
+    line = f"scan intervals counts.csv --columns date {YEAR}"
+    assert "'ward' or 'ill' looks like counts" in tailsets(line).error
+    assert tailsets(f"{line} --line-list --json").json["n"] == np.count_nonzero(counts)
+
+
 def test_a_list_of_cases_may_have_ages_and_numbers(tailsets, days):
     ages = np.random.default_rng(0).integers(0, 90, len(days))
     pd.DataFrame({"day": days, "age": ages}).to_csv("cases.csv", index_label="cases")

@@ -228,3 +228,26 @@ def test_a_bound_is_not_called_exact():
     scan = ts.scan_test(ts.HalfLines(), [1, 1, 2, 3], (0, 10), resolution=1, rounding="down")
     assert (scan.method, scan.deviation) == ("bound", pytest.approx(0.6))
     assert "exact" not in str(scan)
+
+
+@pytest.mark.parametrize("counts", [(5, 5, 10), (2, 28), (10, 10, 10)])
+def test_an_outbreak_on_consecutive_dates_is_found_without_a_background(counts):
+    days = np.datetime64("2024-07-01") + np.repeat(np.arange(len(counts)), counts)
+    scan = ts.scan_test(ts.Intervals(), days, null=("2024-01-01", "2024-12-31"))
+    assert scan.p < 1e-20
+    assert scan.observed == len(days)
+    assert scan.days["end"] - scan.days["start"] < np.timedelta64(15, "D")
+
+
+@pytest.mark.parametrize("days", [[100] * 5 + [101] * 5 + [102] * 10, [100] * 20])
+def test_a_verdict_that_hangs_on_the_resolution_says_so(days):
+    told = str(ts.scan_test(ts.Intervals(), days, null=(0, 365)))
+    assert "an upper bound" in told
+    bound = float(told.partition("if the resolution is 1, the p-value is below ")[2].split()[0].rstrip("."))
+    assert ts.scan_test(ts.Intervals(), days, null=(0, 365), resolution=1).p <= bound < 1e-10
+    assert "hangs" not in str(ts.scan_test(ts.Intervals(), np.arange(0, 365, 5).repeat(3), null=(0, 365)))
+
+
+def test_degrees_are_not_taken_for_radians():
+    with pytest.raises(ValueError, match="convert degrees"):
+        ts.scan_test(ts.Arcs(), np.linspace(40, 320, 50), null=stats.vonmises(2, loc=3))

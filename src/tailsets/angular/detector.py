@@ -74,9 +74,8 @@ class ExtremeDetector(OutlierMixin, BaseEstimator):
         rate = checks.fraction("false_alarm_rate", self.false_alarm_rate)
         paper = checks.choice("scoring", self.scoring, ("neighbours", "paper")) == "paper"
         J = checks.whole("J", self.J, 1, MAX_J)
-        self.__dict__.pop(
-            "offset_", None
-        )  # A refit that fails must not leave the old model under new columns.
+        # A refit that fails must not leave the old model under new columns.
+        self.__dict__.pop("offset_", None)
         X = self._learn_columns(X)
         n, self.k_ = len(X), tail_size(self.k, len(X))
         self._scorer: PaperScore | NeighbourScore

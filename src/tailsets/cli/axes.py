@@ -9,7 +9,7 @@ import numpy as np
 from tailsets.cli.console import say
 from tailsets.io import date_columns, dates
 from tailsets.io.cells import listing
-from tailsets.io.counts import column_of_counts
+from tailsets.io.counts import columns_of_counts
 from tailsets.io.table import Table
 from tailsets.tails.scanning.axis import Column, column_of
 
@@ -111,11 +111,15 @@ def check_support(table: Table, source: Source, given: bool) -> None:
 
 
 def refuse_counts(table: Table, sources: Sequence[Source]) -> None:
-    if name := column_of_counts(table, {source.name: source.column.values for source in sources}):
+    used = {source.name: source.column.values for source in sources}
+    if names := columns_of_counts(table, used):
         raise table.error(
-            f"column {name!r} looks like counts, but scan takes each row for one case; "
-            "remove that column, after repeating each row as often as it says if it does count cases"
+            f"column {' or '.join(map(repr, names[:3]))} looks like counts, but scan takes each row for one "
+            "case; repeat each row as often as its count says and remove that column, or give --line-list "
+            "if each row is one case"
         )
+    if others := [name for name in table.named if name not in used]:
+        say(f"each row is taken for one case; not used: {listing(others)}")
 
 
 def announce(source: Source) -> None:

@@ -41,6 +41,7 @@ from tailsets.cli.nulls import typed_nulls
     "--rounding", metavar="down|up|nearest", help="How values were rounded.  [default: the least significant]"
 )
 @click.option("--date-format", metavar="FORMAT", help="How dates are spelt, such as %d/%m/%Y.")
+@click.option("--line-list", is_flag=True, help="Each row is one case, even if a column looks like counts.")
 @options.max_mass
 @options.side("upper")
 @options.rel_error
@@ -58,10 +59,12 @@ def scan(
     resolution: float | None,
     rounding: str | None,
     date_format: str | None,
+    line_list: bool,
     max_mass: float,
     side: str,
     rel_error: float,
     skip_missing: bool,
+    line_list: bool,
     seed: int,
     workers: int,
     plot: Path | None,
@@ -127,7 +130,8 @@ def _read(
     rows = files.complete_rows(table, names, values, skip_missing)
     for source, null in zip(sources, nulls, strict=True):
         axes.check_support(table, source, given=null is not None)
-    axes.refuse_counts(table, sources)
+    if not line_list:
+        axes.refuse_counts(table, sources)
     for source in sources:
         axes.announce(source)
     sample = pd.DataFrame({source.name: source.cells[rows] for source in sources})

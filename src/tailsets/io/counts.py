@@ -9,29 +9,35 @@ from tailsets.io.cells import fold
 from tailsets.io.dates import Numbers
 from tailsets.io.table import Table
 
-_COUNTS = r"(?:(?:new|daily|total|n|num|number of) )?(?:cases|events)|(?:case |event )?counts?|freq"
+_COUNTS = (
+    r"(?:(?:new|daily|total|n|num|number of) )?(?:cases|events|deaths|admissions|infections|incidents)"
+    r"|(?:case |event )?counts?|freq(?:uency)?"
+)
 # Cases that fall at random would have left this many more pairs in the same cell.
 _MISSING_PAIRS = 5
 # Counts do not rise through this many rows by chance.
 _MANY_ROWS = 10
 
 
-def column_of_counts(table: Table, positions: Mapping[str, Numbers]) -> str | None:
-    """The column that says how many cases each row stands for, if its name or the positions show one."""
-    others = [name for name in table.named if name not in positions]
-    named = [name for name in others if re.fullmatch(_COUNTS, fold(name))]
-    suspects = named + others if all(map(_is_regular, positions.values())) else named
-    return next((name for name in suspects if _holds_counts(table, name)), None)
+def columns_of_counts(table: Table, positions: Mapping[str, Numbers]) -> list[str]:
+    """The columns that may count the cases of each row, if their names or the positions show it."""
+    whole = [name for name in table.named if name not in positions and _holds_counts(table, name)]
+    named = [name for name in whole if re.fullmatch(_COUNTS, fold(name))]
+    return named or (whole if all(map(_is_regular, positions.values())) else [])
 
 
 def _is_regular(positions: Numbers) -> bool:
-    """Whether the values run through a grid, each as often as the next, too evenly for chance."""
+    """Whether the values run through a grid too evenly for chance."""
     distinct, repeats = np.unique(positions[~np.isnan(positions)], return_counts=True)
-    if len(distinct) < 2 or repeats.min() != repeats.max():
+    if len(distinct) < 2:
         return False
     gaps = np.diff(distinct)
     cells = 1 + gaps.sum() / gaps.min()
-    return len(distinct) * (len(distinct) - 1) / (2 * cells) >= _MISSING_PAIRS
+    if repeats.min() == repeats.max():
+        return len(distinct) * (len(distinct) - 1) / (2 * cells) >= _MISSING_PAIRS
+    # With several rows a day, some left out, far fewer pairs share a day than among cases.
+    pairs, by_chance = (repeats * (repeats - 1) / 2).sum(), repeats.sum() * (repeats.sum() - 1) / (2 * cells)
+    return bool(pairs < by_chance - _MISSING_PAIRS * np.sqrt(by_chance))
 
 
 def _holds_counts(table: Table, name: str) -> bool:

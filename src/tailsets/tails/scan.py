@@ -13,6 +13,7 @@ from tailsets.families.arrays import Array
 from tailsets.families.base import Family
 from tailsets.families.spaces import Atoms
 from tailsets.families.ties import tie_margin
+from tailsets.printing import format_probability, listed
 from tailsets.tails.localisation import critical_sets, sided
 from tailsets.tails.probability import MOST_POINTS, Tail, answer, most_points
 from tailsets.tails.question import Question
@@ -28,6 +29,8 @@ from tailsets.tails.scanning.result import Scan
 _MOST_ROWS_ON_A_LINE, _MOST_ROWS_IN_THE_PLANE = 5_000_000, 2_000_000
 # Where the search grows like n², as for rectangles, or is repeated for each draw, as for half-planes.
 _MOST_ROWS_IF_SLOW = 100_000
+_CLEARLY_SIGNIFICANT = math.log(0.001)
+_WIDE = 3
 
 
 def scan_test(
@@ -72,6 +75,9 @@ def scan_test(
     question = Question(judged, n, found.deviation - 3 * tie_margin(n) / n)
     tail = _p_value(question, rel_error, generator, workers, progress)
     only_bounds = judged is sets and any(axis.cells != "none" for axis in axes)
+    notes = list(notes_on(family, side, axes))
+    if tail.log_p > _CLEARLY_SIGNIFICANT and judged is sets:
+        notes += _if_finely_rounded(sets, axes, generator)
     found = search.trimmed(found, axes)
     bounds, days = _in_the_datas_units(found, axes)
     return Scan(
@@ -85,7 +91,7 @@ def scan_test(
         resolution=tuple(axis.step for axis in axes) or (0.0,),
         method="bound" if tail.method == "exact" and only_bounds else tail.method,
         tail=tail,
-        notes=tuple(notes_on(family, side, axes)),
+        notes=tuple(notes),
         axes=tuple(replace(axis, readings=[one]) for axis, one in zip(axes, found.readings, strict=True)),
     )
 
@@ -118,8 +124,43 @@ def _axes(sets: Family, sample: Any, null: Any, resolution: Any, rounding: Any) 
     columns = columns_of(sample, nulls_of(null, dimension))
     _check_size(sets, len(columns[0].values))
     steps, ways = _each("resolution", resolution, dimension), _each("rounding", rounding, dimension)
-    wraps = all(isinstance(piece.family, Arcs) for piece in sets.pieces)
-    return [axis_of(*given, wraps) for given in zip(columns, steps, ways, strict=True)]
+    return [axis_of(*given, _wraps(sets)) for given in zip(columns, steps, ways, strict=True)]
+
+
+def _if_finely_rounded(sets: Family, axes: Sequence[Axis], rng: np.random.Generator) -> list[str]:
+    """A sentence, where only the chance of a coarse grid keeps a sample from being significant."""
+    if not (search.are_boxes(sets) and any(map(_has_a_wide_cell, axes))):
+        return []
+    steps = [axis.step if len(axis.distinct) > 1 else 1.0 for axis in axes]
+    fine = [
+        axis_of(axis.column, step, None, _wraps(sets)) if axis.cells == "gaps" else axis
+        for axis, step in zip(axes, steps, strict=True)
+    ]
+    try:
+        deviation = search.worst_set(sets, fine, rng).deviation
+    except ValueError:  # No set has room for one step.
+        return []
+    bound = _log_box_bound(sets, len(axes[0].column.values), deviation)
+    if bound > _CLEARLY_SIGNIFICANT:
+        return []
+    words = listed(f"{step:g}" for step in steps)
+    return [
+        f"The answer hangs on that: if the resolution is {words}, the p-value is below "
+        f"{format_probability(bound)}. Give the resolution."
+    ]
+
+
+def _has_a_wide_cell(axis: Axis) -> bool:
+    """Whether a value's cell is far wider than others, and would hold several points by chance."""
+    if axis.cells != "gaps":
+        return False
+    masses = np.concatenate([reading.high - reading.low for reading in axis.readings])
+    uneven = len(axis.distinct) == 1 or masses.max() > _WIDE * masses.min()
+    return bool(uneven and len(axis.column.values) * masses.max() > _WIDE)
+
+
+def _wraps(sets: Family) -> bool:
+    return all(isinstance(piece.family, Arcs) for piece in sets.pieces)
 
 
 def _in_the_datas_units(

@@ -20,6 +20,7 @@ from tailsets.tails.scanning.rounding import ROUNDINGS, Reading
 # What is known of the cells: there are none, a step or the calendar gives them, the sample's gaps
 # bound them, or they are a discrete law's atoms.
 Cells = Literal["none", "steps", "gaps", "atoms"]
+_WEEK = 7.0
 
 
 @dataclass(frozen=True)
@@ -155,6 +156,9 @@ def axis_of(column: Column, step: float | None, way: str | None, wraps: bool) ->
         line = rounding.gaps_between(distinct, counts)
         circle = rounding.gaps_between(distinct, counts, turn) if wraps else None
         step = float(f"{min(rounding.least_gap(distinct), turn):.6g}")
+    if cells == "gaps" and column.whole_days and step == 1:
+        # Dates of consecutive days may stand for a weekend too, but for no more than a week.
+        line, circle = line.within(_WEEK), circle and circle.within(_WEEK)
     grain = min(step, 1) if column.whole_days else 0
     readings = rounding.readings(law, distinct, line, circle, way, grain)
     if not readings:

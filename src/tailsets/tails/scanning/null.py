@@ -15,6 +15,9 @@ from tailsets.io.dates import Period, is_date
 _REACH = 500
 _LIGHTEST_ATOM = 1e-9
 
+# Angles that go round more often than this are in other units.
+_MOST_TURNS = 3
+
 
 class Law(ABC):
     support: tuple[float, float]
@@ -97,6 +100,11 @@ class VonMises(Distribution):
         super().__init__(scipy_law)
         mode, scale = self._place(*scipy_law.args, **scipy_law.kwds)
         self._turn = turn = 2 * math.pi * scale
+        if angles.size and np.ptp(angles) > _MOST_TURNS * turn:
+            raise ValueError(
+                f"sample spans {np.ptp(angles) / turn:.0f} turns of the null's circle, whose length is "
+                f"{turn:.6g}: convert degrees or hours to radians, or give the null a scale"
+            )
         starts = (x for x in (mode - turn / 2, -turn / 2) if not ((angles < x) | (angles > x + turn)).any())
         start = next(starts, 0.0)
         self.support = (start, start + turn)

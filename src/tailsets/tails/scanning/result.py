@@ -60,6 +60,8 @@ class Scan:
         worst = f"everything outside ({sides})" if self.worst_set.complement else f"({sides})"
         p_value, low, high = map(format_probability, (self.log_p, *self.log_interval))
         how = {"exact": "exact", "bound": "an upper bound"}.get(self.method, f"95% interval {low} to {high}")
+        if self.tail.draws and self.worst_set.piece.family.axes and "gaps" in (a.cells for a in self.axes):
+            how = f"an upper bound, with the {how}"
         lines = [
             f"Worst set: {worst}",
             f"{self.observed:,} of {self.n:,} points, where {self.expected:.6g} are expected",

@@ -36,6 +36,9 @@ class Gaps(NamedTuple):
     below: Array
     above: Array
 
+    def within(self, longest: float) -> "Gaps":
+        return Gaps(self.below.clip(max=longest), self.above.clip(max=longest))
+
 
 def even_gaps(distinct: Array, step: float) -> Gaps:
     return Gaps(np.full(len(distinct), step), np.full(len(distinct), step))
