@@ -64,7 +64,6 @@ def scan(
     side: str,
     rel_error: float,
     skip_missing: bool,
-    line_list: bool,
     seed: int,
     workers: int,
     plot: Path | None,
@@ -88,7 +87,7 @@ def scan(
         raise ValueError("scan takes a family of regions; for a finite family, call scan_test in Python")
     nulls = typed_nulls(ends, null, sets.space.dimension)
     with progress("Reading"):
-        names, sample, laws = _read(file, columns, nulls, date_format, skip_missing)
+        names, sample, laws = _read(file, columns, nulls, date_format, skip_missing, line_list)
     with progress("Scanning") as advance:
         result = ts.scan_test(
             sets,
@@ -116,7 +115,12 @@ def scan(
 
 
 def _read(
-    file: Path, columns: Sequence[str], nulls: list[Any], date_format: str | None, skip_missing: bool
+    file: Path,
+    columns: Sequence[str],
+    nulls: list[Any],
+    date_format: str | None,
+    skip_missing: bool,
+    line_list: bool,
 ) -> tuple[list[str], Any, list[Any]]:
     """The columns' names, their complete rows, and their nulls."""
     import pandas as pd
