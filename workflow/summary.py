@@ -32,9 +32,8 @@ class Summary:
         tables = {step.path.stem: step.path for step in self._tables if step.is_current}
         if "dimensions" in tables:
             yield from _fits(tables["dimensions"])
-            if few := [
-                one.name for one in self._config.experiments if one.windows is None and not one.has_fit
-            ]:
+            unfitted = (one for one in self._config.experiments if one.windows is None and not one.has_fit)
+            if few := [one.name for one in unfitted if one.replicates == 1]:
                 yield f"No fit for {listed(few)}: a fit takes {LEAST_CELLS} sample sizes."
         if "selection" in tables:
             yield from _columns_used(tables["selection"])[:MOST_LINES]
@@ -56,7 +55,7 @@ class Summary:
                 judged += 1
         if judged:
             word, rows = verdict.verdict(changes)
-            count = f"{judged} of {len(self._tables)} tables recomputed"
+            count = f"{judged} of {len(self._tables)} tables recomputed and compared"
             yield f"Verdict: {word} ({count}, against {listed(sorted(against))})"
             yield from _first(rows, MOST_LINES, "rows")
 

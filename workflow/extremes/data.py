@@ -1,6 +1,5 @@
 """A real data set: each rule's set, the columns that are extreme together, and stability in k."""
 
-import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tailsets.angular import AngularMVSet, VacuousRuleWarning, reports
+from tailsets.angular import AngularMVSet, reports
 from tailsets.angular.mvset import NoExtremesError
 from tailsets.angular.resolution import RULES
 from tailsets.confidence import Z95, wilson_interval
@@ -27,9 +26,7 @@ MOST_PAIRS = 4
 
 
 def run(job: Settings, inputs: Inputs) -> Record:
-    # The tables say which rules are vacuous.
-    with warnings.catch_warnings(action="ignore", category=VacuousRuleWarning):
-        return by_table(_rows(job))
+    return by_table(_rows(job))
 
 
 def _rows(job: Settings) -> Rows:

@@ -1,12 +1,14 @@
 """The rows that the jobs on extremes give, and the statistics that they share."""
 
 import math
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from tailsets.angular import VacuousRuleWarning
 from tailsets.confidence import Z95, student_half_width
 from tailsets.printing import settled
 from tailsets.study.records import Record
@@ -17,8 +19,10 @@ Rows = Iterator[tuple[str, dict[str, Any]]]
 
 def by_table(rows: Rows) -> Record:
     tables = defaultdict(list)
-    for table, row in rows:
-        tables[table].append(row)
+    # The tables say which rules are vacuous.
+    with warnings.catch_warnings(action="ignore", category=VacuousRuleWarning):
+        for table, row in rows:
+            tables[table].append(row)
     return {"tables": tables}
 
 

@@ -5,13 +5,12 @@ none of the bias of a finite threshold.
 """
 
 import math
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
 
-from tailsets.angular import VacuousRuleWarning, reports
+from tailsets.angular import reports
 from tailsets.angular.level_set import LevelSet
 from tailsets.angular.penalties import psi
 from tailsets.angular.resolution import RULES, Candidate, Problem, histograms
@@ -25,8 +24,7 @@ from workflow.extremes.truth import Truth, fitted
 
 
 def run(job: Settings, inputs: Inputs) -> Record:
-    with warnings.catch_warnings(action="ignore", category=VacuousRuleWarning):
-        return by_table(_rows(job))
+    return by_table(_rows(job))
 
 
 def _rows(job: Settings) -> Rows:

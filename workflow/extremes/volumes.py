@@ -1,9 +1,7 @@
 """Each rule's volume as the columns grow in number, beside the least possible."""
 
-import warnings
 from collections import defaultdict
 
-from tailsets.angular import VacuousRuleWarning
 from tailsets.angular.resolution import RULES
 from tailsets.study.digests import stream
 from tailsets.study.jobs import Inputs, Settings
@@ -14,8 +12,7 @@ from workflow.extremes.truth import Truth, fitted
 
 
 def run(job: Settings, inputs: Inputs) -> Record:
-    with warnings.catch_warnings(action="ignore", category=VacuousRuleWarning):
-        return by_table(_rows(job))
+    return by_table(_rows(job))
 
 
 def _rows(job: Settings) -> Rows:
