@@ -6,8 +6,6 @@ import yaml
 
 
 def check_yaml(path: str | Path) -> None:
-    if not Path(path).is_file():
-        raise ValueError(f"there is no {path} here: `tailsets init` writes one")
     try:
         document = yaml.compose(Path(path).read_bytes())
     except yaml.MarkedYAMLError as error:
