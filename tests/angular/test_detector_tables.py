@@ -17,6 +17,8 @@ NOT_SCORED = {
     "countdown": lambda rng: 10**6 - np.cumsum(rng.integers(1, 40, N)),
     "shuffled counter": lambda rng: rng.permutation(N) + 5000,
     "counter of a join": lambda rng: np.arange(N) // 3,
+    "counter of an uneven join": lambda rng: np.repeat(np.arange(N), rng.integers(1, 6, N))[:N] + 50_000,
+    "InvoiceNo": lambda rng: np.repeat(np.arange(N), rng.integers(1, 30, N))[:N] + 50_000,
     "counter that skips": lambda rng: np.arange(N) + 10**5 * (np.arange(N) // 300),
     "odometer": lambda rng: np.cumsum(rng.uniform(5, 50, N)),
     "steady clock": lambda rng: 0.1 * np.arange(N) + rng.normal(0, 0.001, N),
@@ -162,3 +164,22 @@ def test_a_stray_word_does_not_turn_numbers_into_free_text():
 def test_the_papers_score_takes_numbers_alone(column, fault):
     with pytest.raises(ValueError, match=f"column 'a' {fault}"):
         ts.ExtremeDetector(scoring="paper").fit(pd.DataFrame({"a": column * 100}))
+
+
+def test_a_word_among_rounded_measurements_is_named():
+    rng = np.random.default_rng(0)
+    heat = rng.normal(20, 2, N).round(1).astype(str).astype(object)
+    heat[13] = "error"
+    with pytest.raises(ValueError, match="'heat' must hold numbers, but row 13 holds 'error'"):
+        ts.ExtremeDetector().fit(pd.DataFrame({"heat": heat, "damp": rng.normal(size=N)}))
+
+
+@pytest.mark.parametrize(
+    ("learnt", "given"), [(["101", "205", "310"], [101, 205, 310]), (["True", "False"], ["1", "0"])]
+)
+def test_a_level_is_the_same_in_another_type(learnt, given):
+    rng = np.random.default_rng(0)
+    picks, size = rng.integers(len(learnt), size=N), rng.normal(size=N)
+    known, new = (pd.DataFrame({"code": np.array(levels)[picks], "size": size}) for levels in (learnt, given))
+    detector = ts.ExtremeDetector().fit(known)
+    np.testing.assert_array_equal(detector.score_samples(new), detector.score_samples(known))

@@ -3,6 +3,7 @@
 The scored columns become one array of floats, with NaN for a gap and a code for each category.
 """
 
+import re
 from collections.abc import Collection, Hashable
 from contextlib import suppress
 from numbers import Number
@@ -22,6 +23,8 @@ from tailsets.angular.repeats import Repeats
 EXACT = 2**53
 # Where rows have more copies than this on average, their values are common ones and identify nothing.
 MOST_COPIES = 8
+# Text with more distinct numbers than this is a measurement, and no list of codes.
+MOST_CODES = 12
 TIMES = ("date", "datetime", "datetime64", "period", "time")
 
 Table: TypeAlias = np.ndarray | pd.DataFrame
@@ -44,11 +47,14 @@ class Categories:
     """A column of levels, coded from 0 as they first occur. All unseen levels share the next code."""
 
     def __init__(self, column: pd.Series) -> None:
-        self.codes = {level: code for code, level in enumerate(_filled(column).unique())}
+        levels = dict.fromkeys(map(_level, _filled(column).unique()))
+        self.codes = {level: code for code, level in enumerate(levels)}
 
     def encode(self, column: pd.Series, label: Any) -> np.ndarray:
         places, levels = pd.factorize(column)
-        codes = [np.nan if level == "" else self.codes.get(level, len(self.codes)) for level in levels]
+        codes = [
+            np.nan if level == "" else self.codes.get(level, len(self.codes)) for level in map(_level, levels)
+        ]
         return np.array([*codes, np.nan])[places]  # A gap has the place −1.
 
 
@@ -149,6 +155,15 @@ def _column(table: Table, j: int) -> pd.Series:
     return pd.Series(table[:, j], copy=False) if isinstance(table, np.ndarray) else table.iloc[:, j]
 
 
+def _level(value: Any) -> Any:
+    """One key for a level, whether a table holds it as text or not: "101" is 101, and "true" is 1."""
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,30}", value):
+        return int(value)
+    return {"true": 1, "false": 0}.get(value.lower(), value)
+
+
 def _filled(column: pd.Series) -> pd.Series:
     """The cells that hold something."""
     return (
@@ -182,7 +197,9 @@ def _reader(column: pd.Series, label: Any) -> Numbers | Categories | str:
 def _mostly_numbers(values: pd.Series) -> bool:
     """Text counts as numbers only if it has too many values for categories: one stray word makes it text."""
     texts = [value for value in values if isinstance(value, str)]
-    spelt = sum(_number(text) is not None for text in texts) if 2 * len(set(texts)) > len(texts) else 0
+    numerals = [text for text in texts if _number(text) is not None]
+    varied = 2 * len(set(texts)) > len(texts) or len(set(numerals)) > MOST_CODES
+    spelt = len(numerals) if varied else 0
     real = sum(isinstance(value, Number | pd.Timedelta) and not isinstance(value, bool) for value in values)
     return 2 * (real + spelt) >= len(values)
 

@@ -16,7 +16,8 @@ from tailsets.io.cells import kind_of
 LEAST_ROWS = 10
 ID_NAME = re.compile(r"(?i:(\b|_)(id|key|serial))$|[a-z]I[dD]$")
 CLOCK_NAME = re.compile(
-    r"(\b|_)(t|ts|time|timestamp|clock|elapsed|date|day|week|month|year|index|counter|seq)(\b|_)",
+    r"(\b|_)(t|ts|time|timestamp|clock|elapsed|date|day|week|month|year|index|counter|seq)(\b|_)"
+    r"|(\b|_)(invoice|order|batch)(\b|_|no)|[_ ](no|nr|number)$",
     re.IGNORECASE,
 )
 # Seconds since 1970 and dates like 20240131 are past this.
@@ -62,6 +63,7 @@ def counts_rows(values: np.ndarray, name: str, origin: int) -> bool:
     return (
         _regular(steps)
         or (ordered and _repeats_regularly(steps))
+        or (ordered and whole and _skips_too_few(steps))
         or (ordered and dated and _even(values, steps[steps > 0].min()))
     )
 
@@ -97,6 +99,14 @@ def _repeats_regularly(steps: np.ndarray) -> bool:
     return bool(
         len(rows) > max(2 * math.sqrt(len(steps)), 30) and rows.mean() > 1.9 and rows.var() < rows.mean() / 4
     )
+
+
+def _skips_too_few(steps: np.ndarray) -> bool:
+    """Whether sorted whole numbers skip far fewer values than uniform draws would, which skip least."""
+    tick = steps[steps > 0].min()
+    places = 1 + steps.sum() / tick
+    by_chance = places * math.exp(-(len(steps) + 1) / places)
+    return bool(by_chance > 10 and places - 1 - np.count_nonzero(steps) < by_chance / 4)
 
 
 def _even(values: np.ndarray, tick: float) -> bool:
