@@ -48,7 +48,8 @@ def calibrated_penalty(extremes: int, d: int, J: int, delta: float) -> float:
     if cells == 1:
         return 0.0
     if cells <= MOST_SIMULATED_CELLS and delta * SIMULATED_SAMPLES >= 10:
-        counts = np.random.default_rng(0).multinomial(extremes, np.full(cells, 1 / cells), SIMULATED_SAMPLES)
+        # NumPy keeps the draws of this generator the same in every version, and not those of the newer one.
+        counts = np.random.RandomState(0).multinomial(extremes, np.full(cells, 1 / cells), SIMULATED_SAMPLES)
         return float(np.quantile(np.abs(counts / extremes - 1 / cells).sum(axis=1) / 2, 1 - delta))
     return min(_mean_distance(extremes, cells) + math.sqrt(-math.log(delta) / (2 * extremes)), 1.0)
 
