@@ -119,7 +119,11 @@ class ExtremeDetector(OutlierMixin, BaseEstimator):
 
     def p_values(self, X: Any) -> np.ndarray:
         """The chance that a normal row scores as low. It is at most the rate just where `predict` is −1."""
-        scores = self.score_samples(X)
+        return self.p_values_of_scores(self.score_samples(X))
+
+    def p_values_of_scores(self, scores: np.ndarray) -> np.ndarray:
+        """The same from `score_samples(X)`, which spares scoring the rows again."""
+        check_is_fitted(self, "offset_")
         return self._calibration.p_values(scores)
 
     def explain(

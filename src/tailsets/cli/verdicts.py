@@ -69,7 +69,8 @@ def judge(
         scores[judged], p_values[judged] = detector.training_scores_, detector.training_p_values_
         threshold = detector.training_scores_[~detector.training_anomalies_].min()
     else:
-        scores[judged], p_values[judged] = detector.score_samples(X), detector.p_values(X)
+        scores[judged] = detector.score_samples(X)
+        p_values[judged] = detector.p_values_of_scores(scores[judged])
         threshold = detector.offset_
     flagged = np.flatnonzero(scores[judged] < threshold)
     culprits = detector.explain(X, training=audit, rows=flagged)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from tailsets.printing import settled
 from tailsets.study.settings import Count, Fraction, Name, Positive, Section, Several, Whole, distinct
 from tailsets.study.sizes import LEAST_CELLS, in_window, size_at
 from tailsets.study.sources import checked_source, label, load_family
@@ -38,7 +39,7 @@ def _spread(value: Any) -> Any:
         return value
     span = Span.model_validate(value)
     spaced = np.linspace if span.spacing == "linear" else np.geomspace
-    return [float(f"{point:.12g}") for point in spaced(span.start, span.stop, span.points)]
+    return [settled(point) for point in spaced(span.start, span.stop, span.points)]
 
 
 class Experiment(Section):

@@ -10,6 +10,7 @@ import numpy as np
 from tailsets.families.arrays import Array
 from tailsets.families.ties import MASS_TOLERANCE
 from tailsets.io.dates import Period, is_date
+from tailsets.printing import settled
 
 # A discrete law's atoms are listed this far from its median. Lighter ones than this join a neighbour.
 _REACH = 500
@@ -63,7 +64,7 @@ class Distribution(Law):
 
     def quantile(self, share: float) -> float:
         inverse = self.scipy_law.ppf if hasattr(self.scipy_law, "ppf") else self.scipy_law.icdf
-        return float(f"{float(inverse(share)):.12g}")
+        return settled(float(inverse(share)))
 
 
 class Discrete(Distribution):
